@@ -26,7 +26,7 @@ KIND = (1 << SHIFT) - 1
 
 
 class Programs(NamedTuple):
-    """Some programs, one after the other."""
+    """Some programs, and where the words and the weights of each begin."""
 
     first_word: Ints
     first_weight: Ints

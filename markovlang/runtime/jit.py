@@ -137,13 +137,33 @@ def _call(typing: Any, address: Any, first: Any, second: Any) -> Any:
     return types.int64(types.int64, types.int64, types.int64), emit
 
 
+def _entry_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Gives the address of an entry, for an intrinsic whose first arguments are an array and an index."""
+    return builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
+
+
+def _acquire(typing: Any, words: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(_entry_address(context, builder, signature, arguments), "acquire", 8)
+
+    return types.int64(words, types.int64), emit
+
+
+def _release(typing: Any, words: Any, index: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store_atomic(arguments[2], _entry_address(context, builder, signature, arguments), "release", 8)
+        return context.get_dummy_value()
+
+    return types.none(words, types.int64, types.int64), emit
+
+
 def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = _entry_address(context, builder, signature, arguments)
         byte, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(builder.gep(data, [arguments[1]]), byte), *map(number, (0, 3, 1))])
+        builder.call(function, [builder.bitcast(address, byte), *map(number, (0, 3, 1))])
         return context.get_dummy_value()
 
     return types.none(array, types.int64), emit
@@ -171,5 +191,6 @@ def _multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 _INTRINSICS = {
-    emitter.__name__[1:]: intrinsic(emitter) for emitter in (_call, _prefetch, _bit_length, _shift_right, _multiply_add)
+    emitter.__name__[1:]: intrinsic(emitter)
+    for emitter in (_call, _acquire, _release, _prefetch, _bit_length, _shift_right, _multiply_add)
 }

@@ -81,15 +81,26 @@ def flattened(argument: Any, words: list[Any], kept: list[Any]) -> Shape:
     return bool if isinstance(argument, bool | np.bool_) else int
 
 
+class LoadedObject:
+    """An object file in memory, with global variables of its own. Its addresses are good while this object lives."""
+
+    def __init__(self, object_file: bytes) -> None:
+        binding = llvm()
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine(0))
+        self._engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
+        self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        """Gives the address of a function."""
+        return int(self._engine.get_function_address(name))
+
+
 class Code:
     """The loaded machine code of one kernel, for arguments of one shape. Call it with the words from `flattened`."""
 
     def __init__(self, function: Any, shape: Shape) -> None:
-        binding = llvm()
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine(0))
-        self._engine.add_object_file(binding.ObjectFileRef.from_data(_object_file(function, shape)))
-        self._engine.finalize_object()
-        self._entry = _ENTRY_TYPE(self._engine.get_function_address(ENTRY))
+        self._loaded = LoadedObject(_object_file(function, shape))
+        self._entry = _ENTRY_TYPE(self._loaded.address(ENTRY))
         self._types = result_types(function)
 
     def __call__(self, words: Sequence[int]) -> Any:

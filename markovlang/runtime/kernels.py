@@ -106,3 +106,15 @@ def bit_length(word: int) -> int:
 def shift_right(word: int, places: int) -> int:
     """Shifts a 64-bit word to the right, filling with zeros."""
     raise NotImplementedError
+
+
+@intrinsic
+def acquire(words: Any, index: int) -> int:
+    """Reads a word that another thread may `release`. What that thread wrote before it can then be read too."""
+    raise NotImplementedError
+
+
+@intrinsic
+def release(words: Any, index: int, word: int) -> None:
+    """Writes a word for another thread to `acquire`, after all that this thread has read and written so far."""
+    raise NotImplementedError

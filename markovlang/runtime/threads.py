@@ -19,11 +19,17 @@ def on_two_threads(work: Callable[[int, int], T], count: int) -> list[T]:
     """Calls `work(begin, end)` on ranges that together make `range(count)`. They must not write to the same entries."""
     if count < LONG:
         return [work(0, count)]
+    with beside(lambda: work(count // 2, count)) as second:
+        return [work(0, count // 2), second.result()]
+
+
+@contextmanager
+def beside(job: Callable[[], T]) -> Iterator[Future[T]]:
+    """Runs a job on the other core while the `with` lasts, and waits for it at the end."""
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as other_core:
-        second = other_core.submit(copy_context().run, work, count // 2, count)
-        return [work(0, count // 2), second.result()]
+        yield other_core.submit(copy_context().run, job)
 
 
 @contextmanager

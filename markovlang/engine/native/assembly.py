@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -60,6 +59,12 @@ class Word:
     def store(self, place: Operand, value: Operand) -> None:
         """Writes the word that lies `place` words after this address."""
         self.f.line(f"store i64 {value}, ptr {self._address(place)}")
+
+    def copy_from(self, source: Word, count: int) -> None:
+        """Copies so many words to this address from another, with vector instructions."""
+        vector = f"<{count} x i64>"
+        words = self.f.value(f"load {vector}, ptr {source._address(0)}, align 8")
+        self.f.line(f"store {vector} {words}, ptr {self._address(0)}, align 8")
 
     @property
     def length(self) -> Word:
@@ -135,6 +140,13 @@ class Function:
         if value is not None:
             cell.set(value)
         return cell
+
+    def row(self, count: int) -> tuple[Word, list[Cell]]:
+        """Makes local variables that lie side by side in memory, and gives the address of the first. They are unset."""
+        start, cells = self.fresh("%c"), [Cell(self, self.fresh("%c")) for _ in range(count)]
+        self._cells.append(f"{start} = alloca [{count} x i64], align 32")
+        self._cells += (f"{cell.name} = getelementptr i64, ptr {start}, i64 {k}" for k, cell in enumerate(cells))
+        return self.value(f"ptrtoint ptr {start} to i64"), cells
 
     def shared(self, name: str) -> Cell:
         """Gives the module's global variable of this name."""
@@ -301,30 +313,17 @@ def _is_passed(argument: object) -> bool:
     return isinstance(argument, Word | int)
 
 
-class MachineCode:
-    """A module, optimised and compiled. The addresses of its entry points are good while this object lives."""
-
-    def __init__(self, module: Module) -> None:
-        llvm, machine = load_llvm(), target_machine(1)
-        context = llvm.create_context()
-        parsed = llvm.parse_assembly(module.text(), context)
+def object_file(module: Module) -> bytes:
+    """Optimises and compiles a module."""
+    llvm, machine = load_llvm(), target_machine(1)
+    # In a reference cycle the collector could free the context before the module, which would crash.
+    with llvm.create_context() as context, llvm.parse_assembly(module.text(), context) as parsed:
         # LLVM's full pipeline takes several times as long, and the search then runs little faster.
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_simplify_cfg_pass()
         passes.add_always_inliner_pass()
         passes.add_simplify_cfg_pass()
-        passes.run(parsed, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1)))
-        self._engine = llvm.create_mcjit_compiler(parsed, machine)
-        self._engine.finalize_object()
-        # In a reference cycle the collector could free the context first, and freeing the engine would then crash.
-        weakref.finalize(self, _close_in_order, self._engine, context).atexit = False
-
-    def address(self, name: str) -> int:
-        """Gives the address of an entry point."""
-        return int(self._engine.get_function_address(name))
-
-
-def _close_in_order(*resources: Any) -> None:
-    for resource in resources:
-        resource.close()
+        with passes, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1)) as builder:
+            passes.run(parsed, builder)
+        return bytes(machine.emit_object(parsed))

@@ -6,14 +6,18 @@ way has arrived it returns to the latest frame for the next face or option.
 
 from __future__ import annotations
 
+from copy import copy
+
 from markovlang.engine import program as flat
 from markovlang.engine.native import cache, lists, numbers, protocol, streams
-from markovlang.engine.native.assembly import Cell, Function, MachineCode, Module, Operand, Word
+from markovlang.engine.native.assembly import Cell, Function, Module, Operand, Word, object_file
 from markovlang.engine.native.expressions import Expressions
 from markovlang.engine.native.numbers import NumberTable
+from markovlang.engine.native.variables import Variables
 from markovlang.engine.program import Program
 from markovlang.language import limits
-from markovlang.model.model import START
+from markovlang.model.model import START, STATE
+from markovlang.runtime.kernel_cache import LoadedObject
 
 _EARLIER, _FORK, _WAYS, _NEXT, _SAVED = range(5)
 """The entries of a frame."""
@@ -30,18 +34,25 @@ class CompiledRules:
             _write_both_ways(module.entry_point("expand"), writer.f)
         _write_adder(module.entry_point("add_chances"))
         self._constants, self.recalls = writer.expressions.constants, len(writer.pending)
-        self._code = MachineCode(module)
+        self._object_file = object_file(module)
+        self._load()
+
+    def _load(self) -> None:
+        self._code = LoadedObject(self._object_file)
         self.expand, self.add_chances = self._code.address("expand"), self._code.address("add_chances")
+
+    def for_another_thread(self) -> CompiledRules:
+        """Loads the same code again. It keeps its working values in global variables, so threads cannot share it."""
+        twin = copy(self)
+        twin._load()
+        return twin
 
 
 def _write_adder(f: Function) -> None:
     """Writes the function by which the search adds the chances of two ways that merge.
 
-    The search merges ways once their whole batch is expanded, so the status may be that of a later node.
-
     The search takes whatever comes back for a chance. So a failure leaves its mark in the context.
     """
-    f.shared("status").set(protocol.DONE)
     context = f.shared("context").get()
     before = context.load(protocol.SUM_LOST)
     context.store(protocol.SUM_LOST, 1)
@@ -75,6 +86,8 @@ class _CodeGenerator:
         self.f, self.program = f, program
         self.expressions = Expressions(f, number_table)
         self.cells = self.expressions.cells
+        steps = any(isinstance(step, flat.Arrive) and step.site == STATE for step in program.instructions)
+        self.variables = Variables(f, self.cells, program.layouts[STATE] if steps and STATE in program.entries else ())
         self.frame, self.option, self.chance = f.cell(0), f.cell(0), f.cell(numbers.ONE)
         self.gains = [f.cell(0) for _ in range(program.totals)]
         self.forks: dict[int, str] = {}
@@ -111,8 +124,7 @@ class _CodeGenerator:
         f.jump("back")
         for site, entry in self.program.entries.items():
             f.block(f"site{site}")
-            for variable in self.program.layouts[site]:
-                self.cells[variable].set(streams.read(f, variable.type))
+            self.variables.read(self.program.layouts[site])
             f.jump(f"at{entry}")
 
     def _instruction(self, step: flat.Instruction, place: int) -> None:
@@ -163,10 +175,13 @@ class _CodeGenerator:
         """Writes a loop over the ways on. Returns the die or the options, and the number of the present way."""
         f = self.f
         needed = self.program.needed[place + 1] - {step.variable}
-        saved: list[Cell] = [self.chance, *self.gains, *(cell for v, cell in list(self.cells.items()) if v in needed)]
-        saved += [self.cells[variable] for variable in needed - self.cells.keys()]
-        ways = self.expressions.compile(step.value)
-        self.frame.set(lists.of(f, self.frame.get(), place, ways, 0, *(cell.get() for cell in saved)))
+        saved: list[Cell] = [self.chance, *self.gains, *self.variables.outside_the_row(needed)]
+        ways, row = self.expressions.compile(step.value), 8 * (1 + _SAVED + len(saved))
+        frame = lists.new(f, _SAVED + len(saved) + self.variables.row_length)
+        for offset, word in enumerate((self.frame.get(), place, ways, 0, *(cell.get() for cell in saved))):
+            frame[offset] = word
+        self.variables.save_row(frame + row)
+        self.frame.set(frame)
         self.forks[place] = f"fork{place}"
         f.block(self.forks[place])
         frame = self.frame.get()
@@ -175,7 +190,8 @@ class _CodeGenerator:
             self.frame.set(frame[_EARLIER])
             f.jump("back")
         frame[_NEXT] = way + 1
-        f.shared("scratch").set(frame + 8 * (1 + _SAVED + len(saved)))
+        f.shared("scratch").set(frame + (row + 8 * self.variables.row_length))
+        self.variables.restore_row(frame + row)
         for offset, cell in enumerate(saved, _SAVED):
             cell.set(frame[offset])
         return ways, way
@@ -186,8 +202,7 @@ class _CodeGenerator:
         record = streams.claim(f, len(head))
         for place, word in enumerate(head):
             record.store(place, word)
-        for variable in self.program.layouts[site]:
-            streams.write(f, variable.type, self.cells[variable].get())
+        self.variables.write(self.program.layouts[site])
         size = f.shared("output").get() - record >> 3
         record.store(protocol.SIZE, size)
         if f.module.roomy and site < START:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from fractions import Fraction
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,6 +14,7 @@ from markovlang.engine.closures import OverBudget
 from markovlang.engine.native import kernel, protocol
 from markovlang.engine.native.compiler import CompiledRules
 from markovlang.engine.native.hashing import rehash
+from markovlang.engine.native.lookahead import Helper, Ring, empty_ring
 from markovlang.engine.native.machine import Machine, ctrl_c_held, require_memory
 from markovlang.engine.native.numbers import NumberTable
 from markovlang.engine.native.tables import (
@@ -24,12 +25,11 @@ from markovlang.engine.native.tables import (
     LEVELS,
     NODES,
     OPTIONS,
-    STAMPS,
     STATES,
     STORE,
-    Buffers,
     Tables,
 )
+from markovlang.engine.native.ways import expander_of
 from markovlang.engine.native.words import PackedKeys, Words, fields_of, packed_key
 from markovlang.engine.program import Program
 from markovlang.engine.search import Growth, Outgrown, SearchResult, Stop, TooWide
@@ -37,6 +37,8 @@ from markovlang.model.graph import Graph, Ints, Labels, ints, objects
 from markovlang.model.model import START, Key, Keys
 from markovlang.runtime import progress
 
+SHARED_FROM = 100_000
+"""The second core helps once there are so many edges."""
 _FIRST_SIZE = 1 << 12
 _WORK = 4_000_000
 """Words of output between two looks at the limits and at Ctrl-C."""
@@ -63,7 +65,7 @@ def search(program: Program, max_states: int, is_outgrown: Outgrown | None = Non
 
 
 def _search(program: Program, numbers: NumberTable, max_states: int, is_outgrown: Outgrown | None) -> SearchResult:
-    run = Run.from_the_start(program, numbers)
+    run = Run.from_the_start(program, numbers, may_share=True)
     stop = run.finish(None, ints([]), max_states, is_outgrown)
     return run.result(stop, renumber=True)
 
@@ -71,7 +73,7 @@ def _search(program: Program, numbers: NumberTable, max_states: int, is_outgrown
 def probe(program: Program, keys: Keys, nodes: Ints) -> SearchResult:
     """Runs a program at some nodes of a natively built game. The result is as that of `search.probe`."""
     assert isinstance(keys, PackedKeys)
-    run = Run(program, keys.numbers)
+    run = Run(program, keys.numbers, may_share=True)
     if stop := len(nodes) and run.finish(keys, nodes, _LARGEST_TABLE):
         raise OverBudget if stop == "loops" else MemoryError
     return run.result(None, renumber=False)
@@ -87,20 +89,22 @@ def _compiled(program: Program, numbers: NumberTable) -> CompiledRules:
 class Run:
     """One search or probe: the compiled rules, and the tables and buffers that grow as the kernel fills them."""
 
-    def __init__(self, program: Program, numbers: NumberTable) -> None:
-        self.program, self.numbers = program, numbers
+    def __init__(self, program: Program, numbers: NumberTable, may_share: bool = False) -> None:
+        """A run that `may_share` uses the second core once it has grown large."""
+        self.program, self.numbers, self._may_share = program, numbers, may_share
         self.machine = Machine(_compiled(program, numbers), numbers)
         self.width = program.totals + 1
         self.labels = Labels(objects([]), (objects([]),) * program.totals)
         long = ("used", "wanted", "packed", "store", "slots", "label_rows", "label_slots")
         arrays: Any = {name: np.zeros(_FIRST_SIZE, np.int64 if name in long else np.int32) for name in Tables._fields}
         self.t = Tables(**arrays | {name: np.zeros(2 * _FIRST_SIZE, np.int64) for name in ("slots", "label_slots")})
-        self._new_buffers()
+        self._ends = np.empty(BATCH, np.int64)
+        self._helper: Helper | None = None
 
     @staticmethod
-    def from_the_start(program: Program, numbers: NumberTable, start: Key = (START,)) -> Run:
+    def from_the_start(program: Program, numbers: NumberTable, start: Key = (START,), may_share: bool = False) -> Run:
         """Makes a run whose tables hold only the start node."""
-        run, fields = Run(program, numbers), fields_of(start, program.layouts, numbers)
+        run, fields = Run(program, numbers, may_share), fields_of(start, program.layouts, numbers)
         words = packed_key(fields)
         run.t = run.t._replace(store=np.append(np.array(words, np.int64), run.t.store))
         run.t.packed[0], run.t.site[0] = words[0] if len(words) == 1 else ~0, START
@@ -109,18 +113,11 @@ class Run:
         run._hold(len(fields) + 64)
         return run
 
-    def _new_buffers(self) -> None:
-        """A record has five words or more, so there are never more than these arrays have room for."""
-        machine, words = self.machine, len(self.machine.output)
-        hashes, merging = np.empty(words, np.int64), np.empty(words, np.int32)
-        ends, stamps = np.empty(BATCH, np.int64), np.zeros(STAMPS, np.int64)
-        self.b = Buffers(machine.context, machine.input, machine.output, hashes, merging, ends, stamps)
-
     def _hold(self, fields: int) -> None:
         """Makes the input long enough for a key of so many fields."""
-        if fields > len(self.b.input):
-            self.machine.new_buffers(fields)
-            self._new_buffers()
+        for machine in (self.machine, self._helper.machine) if self._helper else (self.machine,):
+            if fields > len(machine.input):
+                machine.new_buffers(fields)
 
     def finish(
         self, source: PackedKeys | None, asked: Ints, max_states: int, is_outgrown: Outgrown | None = None
@@ -153,18 +150,25 @@ class Run:
                 progress.report(f"Building the state graph: {self.t.used[STATES]:,} states")
 
     def _explore(self, source: PackedKeys | None, asked: Ints, work: int) -> int:
-        keys, rules = source or self.t, self.machine.rules
-        code = (rules.expand, rules.add_chances, self.program.totals)
-        return kernel.explore.compiled(self.t, self.b, keys.packed, keys.store, asked, *code, work)
+        t, keys = self.t, source or self.t
+        helping: AbstractContextManager[Ring] = nullcontext(empty_ring())
+        edges, expanded = t.used[[EDGES, EXPANDED]].tolist()
+        if self._may_share and edges > SHARED_FROM:
+            self._helper = self._helper or Helper(self.machine, self.program.totals)
+            # Either machine may come to read a key that the other has written.
+            self._hold(max(len(self.machine.input), len(self._helper.machine.input)))
+            helping = self._helper.running(keys.packed, keys.store, t.site, asked, edges // expanded)
+        expander = expander_of(self.machine, self.program.totals)
+        with helping as ring:
+            status: int = kernel.explore.compiled(t, expander, ring, self._ends, keys.packed, keys.store, asked, work)
+        return status
 
     def _make_room(self, status: int) -> Stop | None:
         try:
             if status == protocol.TABLES_FULL:
                 self._grow_tables()
-            elif status != protocol.PAUSED:
-                if not self.machine.make_room(status):
-                    return "loops"
-                self._new_buffers()
+            elif status != protocol.PAUSED and not self.machine.make_room(status):
+                return "loops"
         except MemoryError:
             return "memory"
         return None
@@ -187,7 +191,7 @@ class Run:
     def result(self, stop: Stop | None, renumber: bool) -> SearchResult:
         """Ends the run, frees its buffers and gives its graph. `renumber` puts nodes in the order of expanding."""
         t = self._filled()
-        del self.t, self.b, self.machine
+        del self.t, self.machine, self._helper
         if renumber and stop not in ("states", "memory", "outgrown"):
             _renumber(t, t.order[: t.used[EXPANDED] + bool(stop)])
         return self._as_result(t, stop)

@@ -9,7 +9,8 @@ _MIX = 0x2545F4914F6CDD1D
 
 
 @inner
-def _mixed(so_far: int, word: int) -> int:
+def mixed(so_far: int, word: int) -> int:
+    """Mixes one more word into a hash."""
     product = (so_far ^ word) * _MIX
     return product ^ shift_right(product, 29)
 
@@ -17,10 +18,10 @@ def _mixed(so_far: int, word: int) -> int:
 @inner
 def hash_of(words: Words, start: int, stop: int) -> int:
     """Hashes `words[start:stop]` to 32 bits."""
-    mixed = 0
+    code = 0
     while start < stop:
-        mixed, start = _mixed(mixed, words[start]), start + 1
-    return shift_right(mixed * _MIX, 32)
+        code, start = mixed(code, words[start]), start + 1
+    return shift_right(code * _MIX, 32)
 
 
 @inner

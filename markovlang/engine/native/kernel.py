@@ -2,18 +2,9 @@
 
 from __future__ import annotations
 
-from markovlang.engine.native.numbering import hash_keys, record_batch
-from markovlang.engine.native.packing import unpack
-from markovlang.engine.native.protocol import (
-    DONE,
-    GAINS,
-    MISTAKE,
-    OUTPUT,
-    OWNER,
-    PAUSED,
-    TABLES_FULL,
-    WRITTEN,
-)
+from markovlang.engine.native.lookahead import Ring, offer, take
+from markovlang.engine.native.numbering import fetch_slots, record_batch
+from markovlang.engine.native.protocol import CHANCE, DONE, MISTAKE, OWNER, PAUSED, TABLES_FULL, WRITTEN
 from markovlang.engine.native.tables import (
     BATCH,
     EXPANDED,
@@ -22,14 +13,14 @@ from markovlang.engine.native.tables import (
     NEXT_HIDDEN,
     NEXT_STATE,
     NODES,
-    Buffers,
     Tables,
     has_room,
 )
+from markovlang.engine.native.ways import Expander, expand_node
 from markovlang.engine.native.words import Words
 from markovlang.model.graph import Ints
 from markovlang.model.model import START
-from markovlang.runtime.kernels import call, compiled_kernel, inner
+from markovlang.runtime.kernels import compiled_kernel, inner
 
 _BATCH_RECORDS = 64
 
@@ -47,14 +38,14 @@ def _next_node(t: Tables, hidden: int, state: int) -> tuple[int, int]:
 
 @compiled_kernel
 def explore(
-    t: Tables, b: Buffers, source: Words, source_store: Words, asked: Ints, rules: int, add: int, totals: int, work: int
+    t: Tables, e: Expander, ring: Ring, ends: Words, source: Words, store: Words, asked: Ints, work: int
 ) -> int:
-    """Expand nodes of `source` until some `work` words of output have been dealt with, or something needs Python.
+    """Expands nodes of `source` until some `work` words of output have been dealt with, or something needs Python.
 
     In a search `asked` is empty and `source` is `t.packed` itself. A probe expands just the nodes asked for. A batch
     is dealt with whole or not at all, so after making room Python simply calls again.
     """
-    used, context, spare = t.used, b.context, GAINS + totals
+    used, context = t.used, e.context
     while work > 0:
         rank, hidden, state = used[EXPANDED], used[NEXT_HIDDEN], used[NEXT_STATE]
         count = records = written = 0
@@ -63,10 +54,10 @@ def explore(
             if len(asked):
                 if rank + count == len(asked):
                     break
-                node = asked[rank + count]
+                node, ticket = asked[rank + count], rank + count
             else:
                 hidden, state = _next_node(t, hidden, state)
-                node = hidden if hidden < used[NODES] else state
+                node, ticket = (hidden, -1) if hidden < used[NODES] else (state, state)
                 # The hidden nodes of a step, which have no numbers yet, come before the next state.
                 if node == used[NODES] or (is_new_step and node != hidden):
                     break
@@ -74,24 +65,25 @@ def explore(
                     if count or used[LEVELS] == 1:
                         break
                     used[LEVELS], used[LEVEL_END] = used[LEVELS] - 1, used[NODES]
-            t.order[rank + count], context[OUTPUT] = node, b.output.ctypes.data + 8 * written
-            unpack(source[node], source_store, b.input)
-            status = call(rules, context.ctypes.data, 0)
+            t.order[rank + count] = node
+            if ticket < 0 or not take(ring, ticket, e, written):
+                status = expand_node(e, source[node], store, written)
             if status == MISTAKE and len(asked):
                 status, context[WRITTEN] = DONE, 0
             if status:
                 break
-            records, any_hidden = hash_keys(t, b, written, written + context[WRITTEN], records, spare)
-            written, is_new_step = written + context[WRITTEN], is_new_step | any_hidden
-            t.owner[rank + count], b.ends[count] = context[OWNER], written
+            more, any_hidden = fetch_slots(t, e.output, written, written + context[WRITTEN])
+            records, written, is_new_step = records + more, written + context[WRITTEN], is_new_step | any_hidden
+            t.owner[rank + count], ends[count] = context[OWNER], written
             count += 1
             if not len(asked):
                 hidden, state = hidden + (node == hidden), state + (node == state)
-        if not has_room(t, records, written, rank + BATCH + 1, totals + 1):
+        if not has_room(t, records, written, rank + BATCH + 1, e.spare - CHANCE):
             return TABLES_FULL
         if not count:
             return status
-        record_batch(t, b, count, spare, add)
+        record_batch(t, e.output, ends, count, e.spare)
         used[NEXT_HIDDEN], used[NEXT_STATE] = hidden, state
+        offer(ring, len(asked) or used[NODES])
         work -= written + 8 * count
     return PAUSED

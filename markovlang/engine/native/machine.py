@@ -41,8 +41,9 @@ class Machine:
         self.context[[protocol.SCRATCH, protocol.SCRATCH_END]] = _ends(self._scratch)
 
     def new_buffers(self, words: int) -> None:
-        """Allocates the input and the output. No key is longer than the output that it first came in."""
+        """Allocates the input, the output and its hash table. No key is longer than the output that it came in."""
         self.input, self.output = np.empty(words, np.int64), np.empty(words, np.int64)
+        self.twins = np.zeros(1 << (words >> 1).bit_length(), np.int64)
         places = [protocol.INPUT, protocol.OUTPUT, protocol.OUTPUT_END]
         self.context[places] = (self.input.ctypes.data, *_ends(self.output))
 

@@ -5,8 +5,8 @@ DONE, MISTAKE, TOO_WIDE, TOO_LONG, SCRATCH_FULL, OUTPUT_FULL, TABLES_FULL, PAUSE
 
 # The words of the context that the rules are given.
 INPUT, OUTPUT, OUTPUT_END, SCRATCH, SCRATCH_END, MEMO, HOST, HOST_RESULT, OWNER, WRITTEN, SUM_LOST = range(11)
-CACHE, CACHE_MASK, CACHE_FREE, CACHE_END, CREDITS = range(11, 16)
-CONTEXT_WORDS = 16
+CACHE, CACHE_MASK, CACHE_FREE, CACHE_END, CREDITS, CONDENSED = range(11, 17)
+CONTEXT_WORDS = 24
 
 # The words of one record of output. The gains follow, then a spare word, then the key of the node arrived at.
 SIZE, OPTION, CHANCE, GAINS = range(4)

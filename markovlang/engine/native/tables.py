@@ -1,4 +1,4 @@
-"""The arrays that the search fills, and those that it works in."""
+"""The arrays that the search fills."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ NODES, STORE, OPTIONS, EDGES, LABELS, EXPANDED, STATES, NEXT_STATE, NEXT_HIDDEN 
 LEVELS, LEVEL_END = 9, 10
 BATCH = 32
 """Up to this many nodes are expanded before any of their edges is looked up, so that the waits for memory overlap."""
-STAMPS = 1 << 12
 
 
 class Tables(NamedTuple):
@@ -37,21 +36,6 @@ class Tables(NamedTuple):
     label: Ints
     label_rows: Words
     label_slots: Words
-
-
-class Buffers(NamedTuple):
-    """The arrays that a search works in, which are reused for each batch."""
-
-    context: Words
-    input: Words
-    output: Words
-    hashes: Words
-    """For each record of the output."""
-    merging: Ints
-    ends: Words
-    """For each node of a batch, where its output ends."""
-    stamps: Words
-    """By the low bits of a node's number, the option that last led there."""
 
 
 @inner

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from markovlang.engine.staged.interning import interned
 from markovlang.language.diagnostics import mistake
 from markovlang.model.graph import Flags, Floats, Ints, Objects, Signs
 from markovlang.model.tape import Tape
@@ -178,7 +179,7 @@ class BackwardPass:
         kept = []
         for tape in self.game.tapes(part, stage):
             if tape.target.max() >= stage.start:
-                kept.append(tape)
+                kept.append(tape._replace(programs=interned(tape.programs)))
                 continue
             objective, groups = self._objective(), self._by_strategies(columns)
             settles = self.goal is not None and self.goal.column in columns
