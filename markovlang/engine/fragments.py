@@ -23,7 +23,7 @@ from markovlang.model.graph import ints
 from markovlang.model.model import FINAL, START
 
 if TYPE_CHECKING:
-    from markovlang.engine.native.numbers import NumberTable
+    from markovlang.engine.native.machine import Machine
 
 _INTERPRETED_WORK = 60_000
 """Once the interpreter has spent this much on a fragment, compiling it is the quicker way."""
@@ -55,7 +55,7 @@ class Fragment:
         lowering.finish().layouts[START] = self.inputs
         self._meter, self._cost = Meter(_INTERPRETED_WORK), 0
         self._interpreter = Interpreter(self.program, self._meter)
-        self._numbers: NumberTable | None = None
+        self._machine: Machine | None = None
 
     def graph(self, inputs: Sequence[Value]) -> SearchResult:
         """Explores every way through the fragment. Raises `Unshared` if that has been needed too often."""
@@ -66,15 +66,15 @@ class Fragment:
         return searched
 
     def _search(self, start: tuple[Value, ...]) -> SearchResult:
-        if self._numbers is None:
+        if self._machine is None:
             with suppress(OverBudget):
                 return search.search(self._interpreter, _MOST_COST, start=start)
-        from markovlang.engine.native.driver import Run
+        from markovlang.engine.native.driver import Run, machine_for
         from markovlang.engine.native.numbers import NumberTable
 
-        self._numbers = self._numbers or NumberTable()
         try:
-            run = Run.from_the_start(self.program, self._numbers, start)
+            self._machine = self._machine or machine_for(self.program, NumberTable())
+            run = Run.from_the_start(self.program, self._machine, start)
             return run.result(run.finish(None, ints([]), _MOST_COST, _is_too_large), renumber=True)
         except TooWide:
             raise Unshared(self) from None

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from markovlang.language import rules
 from markovlang.language.rules import Block, Node, Read, Rules, Statement, Transition, Variable
 
 LEAST_BRANCHING = 2
 """A region has at least this many rolls and decisions. One in a loop counts twice."""
+_branching: WeakKeyDictionary[Node, int] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,12 @@ class Region:
 
 def branching(node: Node) -> int:
     """Counts the rolls and decisions in a tree."""
-    inside = sum(map(branching, node.children)) + isinstance(node, rules.Roll | rules.Choose)
-    return 2 * inside if isinstance(node, rules.For | rules.Comprehension) else inside
+    if node.is_pure:
+        return 0
+    if node not in _branching:
+        inside = sum(map(branching, node.children)) + isinstance(node, rules.Roll | rules.Choose)
+        _branching[node] = 2 * inside if isinstance(node, rules.For | rules.Comprehension) else inside
+    return _branching[node]
 
 
 def is_self_contained(node: Node, in_loop: bool = False, in_call: bool = False) -> bool:

@@ -24,10 +24,10 @@ class _Expander(Protocol):
 
 class _NativeExpander:
     def __init__(self, program: Program) -> None:
-        from markovlang.engine.native.driver import Run
+        from markovlang.engine.native.driver import Run, machine_for
         from markovlang.engine.native.numbers import NumberTable
 
-        self.run = Run.from_the_start(program, NumberTable())
+        self.run = Run.from_the_start(program, machine_for(program, NumberTable()))
 
     def expanded(self, asked: Ints) -> SearchResult:
         if stop := self.run.finish(None, asked, 2**31):

@@ -75,9 +75,12 @@ class ProductModel:
 
     def observe(self, value: Expression, nodes: Ints) -> Categorical:
         """Evaluates an expression over the state at some nodes, which must be states."""
-        originals, place = distinct(self.node[nodes], self.built.model.graph.nodes)
+        originals, place = self.node[nodes], np.arange(len(nodes), dtype=np.int32)
+        if (originals[1:] <= originals[:-1]).any():
+            numbers, place = distinct(originals, self.built.model.graph.nodes)
+            originals = ints(numbers)
         key = ("observed", signature(value), hash(originals.tobytes()))
-        observed = self.once(key, lambda: self.built.observe(value, ints(originals)))
+        observed = self.once(key, lambda: self.built.observe(value, originals))
         return Categorical(observed.codes[place], observed.values)
 
     def exit_rate(self, node: int) -> Any:

@@ -23,13 +23,24 @@ def on_two_threads(work: Callable[[int, int], T], count: int) -> list[T]:
         return [work(0, count // 2), second.result()]
 
 
+def in_background(job: Callable[[], T]) -> Future[T]:
+    """Starts a job on the other core. Nobody has to wait for it."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    other_core = ThreadPoolExecutor(1)
+    started = other_core.submit(copy_context().run, job)
+    other_core.shutdown(wait=False)
+    return started
+
+
 @contextmanager
 def beside(job: Callable[[], T]) -> Iterator[Future[T]]:
     """Runs a job on the other core while the `with` lasts, and waits for it at the end."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as other_core:
-        yield other_core.submit(copy_context().run, job)
+    started = in_background(job)
+    try:
+        yield started
+    finally:
+        started.exception()
 
 
 @contextmanager

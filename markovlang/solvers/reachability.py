@@ -6,8 +6,10 @@ Principles of Model Checking, chapter 10). Those nodes become ends, and only the
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -31,6 +33,21 @@ from markovlang.solvers.objective import Objective
 from markovlang.solvers.regeneration import chain_values
 from markovlang.solvers.turn_based import TurnBasedGame
 
+T = TypeVar("T")
+
+
+def _bits(flags: Flags) -> bytes:
+    return np.packbits(flags).tobytes()
+
+
+def _latest(graph: Graph, name: Hashable, key: Hashable, make: Callable[[], T]) -> T:
+    """Calls `make`, unless the last call under this name had the same key. Properties often share their goal."""
+    if graph.known.get(name, (None,))[0] != key:
+        graph.known.pop(name, None)
+        graph.known[name] = key, make()
+    made: T = graph.known[name][1]
+    return made
+
 
 @dataclass(frozen=True, eq=False)
 class Subgame:
@@ -44,11 +61,18 @@ class Subgame:
     @staticmethod
     def of(graph: Graph, sense: Signs, usable: Flags, wanted: Ints) -> Subgame:
         """Keeps the usable options that can be reached from the wanted nodes."""
-        sources = np.zeros(graph.nodes, np.bool_)
-        sources[wanted] = True
-        part = with_nodes(graph, reached(graph, sources, usable), usable)
-        assert part.nodes is not None
-        return Subgame(part.graph, part.nodes, sense[part.nodes], ints(np.searchsorted(part.nodes, wanted)))
+
+        def selected() -> tuple[Graph, Ints, object]:
+            sources = np.zeros(graph.nodes, np.bool_)
+            sources[wanted] = True
+            part = with_nodes(graph, reached(graph, sources, usable), usable)
+            assert part.nodes is not None
+            # The labels are kept alive, so that no others can come to have their `id`.
+            return part.graph, part.nodes, (graph.label, graph.labels)
+
+        key = id(graph.label), id(graph.labels), _bits(usable), wanted.tobytes()
+        part, nodes, _ = _latest(graph, "subgame", key, selected)
+        return Subgame(part, nodes, sense[nodes], ints(np.searchsorted(nodes, wanted)))
 
     def values(self, objective: Objective, arithmetic: Arithmetic) -> Vector:
         """Solves for an objective, and gives the values of the wanted nodes."""
@@ -81,12 +105,19 @@ class Reachability:
     @cached_property
     def is_possible(self) -> Flags:
         """By node, whether the probability is positive."""
-        return attracted(self.graph, self.goal, self._usable, self.sense < 0)
+        return self._shared("possible", lambda: attracted(self.graph, self.goal, self._usable, self.sense < 0))
 
     @cached_property
     def is_sure(self) -> Flags:
         """By node, whether the probability is 1."""
-        return surely_attracted(self.graph, self.goal, self._usable, self.sense < 0, self.is_possible)
+        return self._shared(
+            "sure", lambda: surely_attracted(self.graph, self.goal, self._usable, self.sense < 0, self.is_possible)
+        )
+
+    def _shared(self, name: str, make: Callable[[], Flags]) -> Flags:
+        """Keeps one result for each sense of the start, as a property is often asked with `min` and with `max`."""
+        key = _bits(self.goal), _bits(self.blocked), _bits(self.sense < 0)
+        return _latest(self.graph, (name, int(self.sense[0])), key, make)
 
     def probabilities(self, wanted: Ints, arithmetic: Arithmetic, of_failure: bool = False) -> Vector:
         """Computes the probability at the wanted nodes, or that of the opposite, which keeps its digits if small."""

@@ -26,7 +26,7 @@ def _instruction(name: str) -> Callable[[Word, Operand], Word]:
 
 def _test(name: str) -> Callable[[Word, Operand], Word]:
     def emit(self: Word, other: Operand) -> Word:
-        return self.f.value(f"zext i1 {self.f.value(f'icmp {name} i64 {self}, {other}')} to i64")
+        return self.f.widened(self.f.value(f"icmp {name} i64 {self}, {other}"))
 
     return emit
 
@@ -36,6 +36,8 @@ class Word:
 
     def __init__(self, f: Function, text: str) -> None:
         self.f, self.text = f, text
+        self.bit: Word | None = None
+        """If it is the result of a test, the same as one bit, which is what a branch needs."""
 
     def __str__(self) -> str:
         return self.text
@@ -169,6 +171,11 @@ class Function:
         onward = self.fresh()
         self._lines += [f"br i1 {self._bit(condition)}, label %{block}, label %{onward}", f"{onward}:"]
 
+    def jump_unless(self, condition: Word, block: str) -> None:
+        """Jumps to a block if the condition is 0."""
+        onward = self.fresh()
+        self._lines += [f"br i1 {self._bit(condition)}, label %{onward}, label %{block}", f"{onward}:"]
+
     def switch(self, value: Word, cases: dict[int, str]) -> None:
         """Jumps to the block for a value, or goes on if no case fits."""
         onward = self.fresh()
@@ -180,7 +187,17 @@ class Function:
         self._end_block(f"ret i64 {value}")
 
     def _bit(self, condition: Word) -> Word:
-        return self.value(f"icmp ne i64 {condition}, 0")
+        return condition.bit or self.value(f"icmp ne i64 {condition}, 0")
+
+    def widened(self, bit: Word) -> Word:
+        """Turns one bit into a word that is 0 or 1."""
+        word = self.value(f"zext i1 {bit} to i64")
+        word.bit = bit
+        return word
+
+    def logical(self, name: str, a: Word, b: Word) -> Word:
+        """Gives the "and", "or" or "xor" of two conditions without a branch, so both have been evaluated."""
+        return self.widened(self.value(f"{name} i1 {self._bit(a)}, {self._bit(b)}"))
 
     def pick(self, condition: Word, then: Operand, otherwise: Operand) -> Word:
         """Selects one of two values without a branch, so both have been evaluated."""
@@ -196,7 +213,7 @@ class Function:
     def overflowing(self, name: str, a: Operand, b: Operand) -> tuple[Word, Word]:
         """Gives the result of "add", "sub" or "mul", and whether it overflowed."""
         pair = self.value(f"call {{i64, i1}} @llvm.s{name}.with.overflow.i64(i64 {a}, i64 {b})")
-        overflow = self.value(f"zext i1 {self.value(f'extractvalue {{i64, i1}} {pair}, 1')} to i64")
+        overflow = self.widened(self.value(f"extractvalue {{i64, i1}} {pair}, 1"))
         return self.value(f"extractvalue {{i64, i1}} {pair}, 0"), overflow
 
     def checked(self, name: str, a: Operand, b: Operand, status: int = TOO_WIDE) -> Word:
@@ -220,7 +237,7 @@ class Function:
     def when(self, condition: Word) -> Iterator[None]:
         """Makes what is written inside the `with` run only if the condition is not 0."""
         after = self.fresh()
-        self.jump_if(condition.equals(0), after)
+        self.jump_unless(condition, after)
         yield
         self.block(after)
 
@@ -313,17 +330,18 @@ def _is_passed(argument: object) -> bool:
     return isinstance(argument, Word | int)
 
 
-def object_file(module: Module) -> bytes:
-    """Optimises and compiles a module."""
-    llvm, machine = load_llvm(), target_machine(1)
+def object_file(assembly: str, is_optimised: bool) -> bytes:
+    """Compiles the text of a module. Optimising takes about six times as long."""
+    llvm, machine = load_llvm(), target_machine(int(is_optimised))
     # In a reference cycle the collector could free the context before the module, which would crash.
-    with llvm.create_context() as context, llvm.parse_assembly(module.text(), context) as parsed:
-        # LLVM's full pipeline takes several times as long, and the search then runs little faster.
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.add_always_inliner_pass()
-        passes.add_simplify_cfg_pass()
-        with passes, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1)) as builder:
-            passes.run(parsed, builder)
+    with llvm.create_context() as context, llvm.parse_assembly(assembly, context) as parsed:
+        if is_optimised:
+            # LLVM's full pipeline takes several times as long, and the search then runs little faster.
+            tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+            with llvm.create_new_module_pass_manager() as passes, llvm.create_pass_builder(machine, tuning) as builder:
+                passes.add_sroa_pass()
+                passes.add_simplify_cfg_pass()
+                passes.add_always_inliner_pass()
+                passes.add_simplify_cfg_pass()
+                passes.run(parsed, builder)
         return bytes(machine.emit_object(parsed))

@@ -6,46 +6,30 @@ way has arrived it returns to the latest frame for the next face or option.
 
 from __future__ import annotations
 
-from copy import copy
-
 from markovlang.engine import program as flat
 from markovlang.engine.native import cache, lists, numbers, protocol, streams
-from markovlang.engine.native.assembly import Cell, Function, Module, Operand, Word, object_file
+from markovlang.engine.native.assembly import Cell, Function, Module, Operand, Word
+from markovlang.engine.native.compiled import CompiledRules
 from markovlang.engine.native.expressions import Expressions
 from markovlang.engine.native.numbers import NumberTable
 from markovlang.engine.native.variables import Variables
 from markovlang.engine.program import Program
 from markovlang.language import limits
 from markovlang.model.model import START, STATE
-from markovlang.runtime.kernel_cache import LoadedObject
 
 _EARLIER, _FORK, _WAYS, _NEXT, _SAVED = range(5)
 """The entries of a frame."""
 
 
-class CompiledRules:
-    """A program in machine code. `expand` and `add_chances` are the addresses that the search kernel calls."""
-
-    def __init__(self, program: Program, number_table: NumberTable) -> None:
-        module = Module(number_table.roomy)
-        writer = _CodeGenerator(module.entry_point("run" if program.both_ways else "expand"), program, number_table)
-        writer.write()
-        if program.both_ways:
-            _write_both_ways(module.entry_point("expand"), writer.f)
-        _write_adder(module.entry_point("add_chances"))
-        self._constants, self.recalls = writer.expressions.constants, len(writer.pending)
-        self._object_file = object_file(module)
-        self._load()
-
-    def _load(self) -> None:
-        self._code = LoadedObject(self._object_file)
-        self.expand, self.add_chances = self._code.address("expand"), self._code.address("add_chances")
-
-    def for_another_thread(self) -> CompiledRules:
-        """Loads the same code again. It keeps its working values in global variables, so threads cannot share it."""
-        twin = copy(self)
-        twin._load()
-        return twin
+def compiled_rules(program: Program, number_table: NumberTable, is_optimised: bool) -> CompiledRules:
+    """Compiles a program to machine code."""
+    module = Module(number_table.roomy)
+    writer = _CodeGenerator(module.entry_point("run" if program.both_ways else "expand"), program, number_table)
+    writer.write()
+    if program.both_ways:
+        _write_both_ways(module.entry_point("expand"), writer.f)
+    _write_adder(module.entry_point("add_chances"))
+    return CompiledRules(module.text(), writer.expressions.constants, len(writer.pending), is_optimised)
 
 
 def _write_adder(f: Function) -> None:
@@ -139,7 +123,7 @@ class _CodeGenerator:
                     lists.spend(f, 1)
                 f.jump(f"at{step.to.place}")
             case flat.Unless():
-                f.jump_if(value(step.value).equals(0), f"at{step.to.place}")
+                f.jump_unless(value(step.value), f"at{step.to.place}")
             case flat.Switch():
                 f.switch(value(step.value), {case: f"at{label.place}" for case, label in step.cases.items()})
             case flat.Throw():

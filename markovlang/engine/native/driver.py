@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from markovlang.engine.closures import OverBudget
 from markovlang.engine.native import kernel, protocol
-from markovlang.engine.native.compiler import CompiledRules
+from markovlang.engine.native.compiled import CompiledRules
+from markovlang.engine.native.compiler import compiled_rules
 from markovlang.engine.native.hashing import rehash
 from markovlang.engine.native.lookahead import Helper, Ring, empty_ring
 from markovlang.engine.native.machine import Machine, ctrl_c_held, require_memory
@@ -65,7 +67,7 @@ def search(program: Program, max_states: int, is_outgrown: Outgrown | None = Non
 
 
 def _search(program: Program, numbers: NumberTable, max_states: int, is_outgrown: Outgrown | None) -> SearchResult:
-    run = Run.from_the_start(program, numbers, may_share=True)
+    run = Run.from_the_start(program, machine_for(program, numbers), may_share=True)
     stop = run.finish(None, ints([]), max_states, is_outgrown)
     return run.result(stop, renumber=True)
 
@@ -73,26 +75,25 @@ def _search(program: Program, numbers: NumberTable, max_states: int, is_outgrown
 def probe(program: Program, keys: Keys, nodes: Ints) -> SearchResult:
     """Runs a program at some nodes of a natively built game. The result is as that of `search.probe`."""
     assert isinstance(keys, PackedKeys)
-    run = Run(program, keys.numbers, may_share=True)
+    run = Run(program, machine_for(program, keys.numbers), may_share=True)
     if stop := len(nodes) and run.finish(keys, nodes, _LARGEST_TABLE):
         raise OverBudget if stop == "loops" else MemoryError
     return run.result(None, renumber=False)
 
 
-def _compiled(program: Program, numbers: NumberTable) -> CompiledRules:
-    """Compiles a program, or reuses its code: a simulation runs one probe again and again."""
+def machine_for(program: Program, numbers: NumberTable) -> Machine:
+    """Makes a machine for a program. It reuses the code of the last one: a simulation runs a probe again and again."""
     if _programs.get(program, (None, None))[0] is not numbers:
-        _programs[program] = numbers, CompiledRules(program, numbers)
-    return _programs[program][1]
+        _programs[program] = numbers, compiled_rules(program, numbers, is_optimised=False)
+    return Machine(_programs[program][1], numbers)
 
 
 class Run:
     """One search or probe: the compiled rules, and the tables and buffers that grow as the kernel fills them."""
 
-    def __init__(self, program: Program, numbers: NumberTable, may_share: bool = False) -> None:
+    def __init__(self, program: Program, machine: Machine, may_share: bool = False) -> None:
         """A run that `may_share` uses the second core once it has grown large."""
-        self.program, self.numbers, self._may_share = program, numbers, may_share
-        self.machine = Machine(_compiled(program, numbers), numbers)
+        self.program, self.machine, self.numbers, self._may_share = program, machine, machine.numbers, may_share
         self.width = program.totals + 1
         self.labels = Labels(objects([]), (objects([]),) * program.totals)
         long = ("used", "wanted", "packed", "store", "slots", "label_rows", "label_slots")
@@ -102,9 +103,9 @@ class Run:
         self._helper: Helper | None = None
 
     @staticmethod
-    def from_the_start(program: Program, numbers: NumberTable, start: Key = (START,), may_share: bool = False) -> Run:
+    def from_the_start(program: Program, machine: Machine, start: Key = (START,), may_share: bool = False) -> Run:
         """Makes a run whose tables hold only the start node."""
-        run, fields = Run(program, numbers, may_share), fields_of(start, program.layouts, numbers)
+        run, fields = Run(program, machine, may_share), fields_of(start, program.layouts, machine.numbers)
         words = packed_key(fields)
         run.t = run.t._replace(store=np.append(np.array(words, np.int64), run.t.store))
         run.t.packed[0], run.t.site[0] = words[0] if len(words) == 1 else ~0, START
@@ -131,8 +132,10 @@ class Run:
         # The first call may compile for seconds, and that should not hold Ctrl-C back.
         self._explore(source, asked, 0)
         while True:
+            rules, began = self.machine.rules, time.perf_counter()
             with ctrl_c_held():
-                status = self._explore(source, asked, _WORK)
+                status = self._explore(source, asked, _WORK if rules.is_optimised else _WORK // 16)
+            rules.has_run(time.perf_counter() - began)
             self.machine.raise_exception(status)
             if status in (protocol.MISTAKE, protocol.TOO_LONG):
                 return "mistake" if status == protocol.MISTAKE else "loops"
@@ -153,7 +156,7 @@ class Run:
         t, keys = self.t, source or self.t
         helping: AbstractContextManager[Ring] = nullcontext(empty_ring())
         edges, expanded = t.used[[EDGES, EXPANDED]].tolist()
-        if self._may_share and edges > SHARED_FROM:
+        if work and self._may_share and edges > SHARED_FROM and self.machine.rules.is_optimised:
             self._helper = self._helper or Helper(self.machine, self.program.totals)
             # Either machine may come to read a key that the other has written.
             self._hold(max(len(self.machine.input), len(self._helper.machine.input)))

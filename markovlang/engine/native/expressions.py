@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
+from itertools import islice
 
 from markovlang.engine.native import dice, lists, numbers, streams, words
 from markovlang.engine.native.assembly import Cell, Function, Word
@@ -14,12 +15,14 @@ from markovlang.engine.native.protocol import BY_NAME, FOREIGN
 from markovlang.engine.program import Foreign
 from markovlang.language import rules
 from markovlang.language.rules import Const, Expression, Op, Variable
-from markovlang.language.types import NUMBER, WHOLE, Type, list_of
+from markovlang.language.types import BOOLEAN, NUMBER, SYMBOL, WHOLE, Type, list_of
 from markovlang.language.values import Table, Value
 
 _SEARCHES = {"contains": (1, 0), "find": (0, 1), "seat": (0, 1)}
 _LOOKUPS = ("lookup", "get", "replace_value")
 _COUNTED = ("range", "slice", "repeat")
+_COMPARING = ("equal", "unequal", "less", "greater", "at_most", "at_least", "smaller", "larger", "not")
+_CHEAP = 16
 
 
 class Expressions:
@@ -77,6 +80,15 @@ class Expressions:
 
     def _conditional(self, node: rules.Conditional) -> Word:
         f = self.f
+        if self._is_cheap(node.then) and self._is_cheap(node.otherwise):
+            # LLVM's time grows with the number of branches, and guards are mostly long chains of `and` and `or`.
+            condition = self.compile(node.condition)
+            match node:
+                case rules.Conditional(otherwise=Const(value=False)) if node.type == BOOLEAN:
+                    return f.logical("and", condition, self.compile(node.then))
+                case rules.Conditional(then=Const(value=True)) if node.type == BOOLEAN:
+                    return f.logical("or", condition, self.compile(node.otherwise))
+            return f.pick(condition, self.compile(node.then), self.compile(node.otherwise))
         result, after = f.cell(), f.fresh()
         with f.when(self.compile(node.condition)):
             result.set(self.compile(node.then))
@@ -84,6 +96,11 @@ class Expressions:
         result.set(self.compile(node.otherwise))
         f.block(after)
         return result.get()
+
+    def _is_cheap(self, node: Expression) -> bool:
+        """Tells whether a formula takes a few instructions and cannot fail, so that skipping it would gain nothing."""
+        parts = list(islice(node.walk(), _CHEAP + 1))
+        return len(parts) <= _CHEAP and not self.f.module.roomy and all(map(_cannot_fail, parts))
 
     def _comprehension(self, node: rules.Comprehension) -> Word:
         f = self.f
@@ -150,6 +167,16 @@ class Expressions:
         return places[f.pick((entry < low) | (entry > high), high - low + 1, entry - low)]
 
 
+def _cannot_fail(node: rules.Node) -> bool:
+    if isinstance(node, Op):
+        return node.name in _COMPARING and all(each.type in (WHOLE, BOOLEAN, SYMBOL) for each in node.arguments)
+    return isinstance(node, Const | rules.Read | rules.Conditional)
+
+
+def _not(f: Function, condition: Word) -> Word:
+    return f.logical("xor", condition, f.word(1))
+
+
 def _is_compact(known: tuple[int, ...]) -> bool:
     low, high = min(known), max(known)
     return numbers.is_small(low) and numbers.is_small(high) and high - low <= 4 * len(known) + 1024
@@ -206,7 +233,7 @@ _PLAIN: dict[str, Writer] = {
     "negate": lambda f, a: f.checked("sub", 0, a),
     "abs": lambda f, a: f.checked("mul", a, f.pick(a < 0, -1, 1)),
     "sample": lambda f, a: a,
-    "not": lambda f, a: a ^ 1,
+    "not": _not,
     "list": lists.of,
     "select": lists.select,
     "range": lists.whole_range,
@@ -243,11 +270,11 @@ _FRACTIONS: dict[str, Writer] = {
 }
 _ORDERED: dict[str, Writer] = {
     "equal": lists.equal,
-    "unequal": lambda f, type_, a, b: lists.equal(f, type_, a, b) ^ 1,
+    "unequal": lambda f, type_, a, b: _not(f, lists.equal(f, type_, a, b)),
     "less": lists.less,
     "greater": lambda f, type_, a, b: lists.less(f, type_, b, a),
-    "at_most": lambda f, type_, a, b: lists.less(f, type_, b, a) ^ 1,
-    "at_least": lambda f, type_, a, b: lists.less(f, type_, a, b) ^ 1,
+    "at_most": lambda f, type_, a, b: _not(f, lists.less(f, type_, b, a)),
+    "at_least": lambda f, type_, a, b: _not(f, lists.less(f, type_, a, b)),
     "smaller": lambda f, type_, a, b: f.pick(lists.less(f, type_, b, a), b, a),
     "larger": lambda f, type_, a, b: f.pick(lists.less(f, type_, a, b), b, a),
     "in_range": _in_range,

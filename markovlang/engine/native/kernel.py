@@ -54,10 +54,11 @@ def explore(
             if len(asked):
                 if rank + count == len(asked):
                     break
-                node, ticket = asked[rank + count], rank + count
+                node, ticket, is_hidden = asked[rank + count], rank + count, False
             else:
                 hidden, state = _next_node(t, hidden, state)
-                node, ticket = (hidden, -1) if hidden < used[NODES] else (state, state)
+                ticket, is_hidden = state, hidden < used[NODES]
+                node = hidden if is_hidden else state
                 # The hidden nodes of a step, which have no numbers yet, come before the next state.
                 if node == used[NODES] or (is_new_step and node != hidden):
                     break
@@ -66,7 +67,7 @@ def explore(
                         break
                     used[LEVELS], used[LEVEL_END] = used[LEVELS] - 1, used[NODES]
             t.order[rank + count] = node
-            if ticket < 0 or not take(ring, ticket, e, written):
+            if not take(ring, ticket, is_hidden, source[node], store, e, written):
                 status = expand_node(e, source[node], store, written)
             if status == MISTAKE and len(asked):
                 status, context[WRITTEN] = DONE, 0

@@ -4,8 +4,12 @@ The two threads share a ring buffer with one writer and one reader, and take no 
 the ring has nothing for a state, it runs the rules itself, and the helper skips ahead. So the work divides itself,
 and the graph is the same whichever thread has expanded what.
 
-A state's *ticket* is its number, or in a probe its place among the nodes asked for. An entry of the ring has a ticket,
-the state's owner, and a count of the words that follow: the records of its edges.
+A state's *ticket* is its number, or in a probe its place among the nodes asked for. The hidden nodes of its step have
+no numbers yet, so they follow it under the same ticket, and are known by their keys. They come in the order of the
+search, among others that the search has met before and skips.
+
+An entry of the ring has a ticket, the node's owner, the lengths of its key and of the records of its edges, and then
+that key and those records. A state's key is left out.
 """
 
 from __future__ import annotations
@@ -18,8 +22,8 @@ import numpy as np
 
 from markovlang.engine.native import protocol
 from markovlang.engine.native.machine import Machine
-from markovlang.engine.native.protocol import DONE, OWNER, SUM_LOST, WRITTEN
-from markovlang.engine.native.ways import Expander, expand_node, expander_of
+from markovlang.engine.native.protocol import DONE, OPTION, OWNER, SIZE, SUM_LOST, WRITTEN
+from markovlang.engine.native.ways import LOW, Expander, expand_node, expander_of
 from markovlang.engine.native.words import Words
 from markovlang.model.graph import Ints
 from markovlang.model.model import START
@@ -30,7 +34,10 @@ from markovlang.runtime.threads import beside
 _PUT = 0
 _TAKEN, _SEEN = 16, 17
 _FREED, _TICKETS, _MISSED, _STOP = 32, 33, 34, 35
-_HEAD, _RING_WORDS = 3, 1 << 17
+_OWNER, _KEY_WORDS, _RECORD_WORDS, _HEAD = range(1, 5)
+_RING_WORDS = 1 << 17
+_MOST_HIDDEN = 100
+"""For each state. The helper does not notice when two ways meet, so their number could grow exponentially."""
 _PATIENCE = 1 << 20
 """The helper gives up after so many looks for work, which take about a millisecond."""
 _ROOM_WANTED = (protocol.SCRATCH_FULL, protocol.OUTPUT_FULL, protocol.CACHE_FULL)
@@ -49,8 +56,24 @@ def empty_ring(words: int = 1) -> Ring:
 
 
 @inner
-def take(ring: Ring, ticket: int, e: Expander, at: int) -> bool:
-    """Does what `expand_node` does, if the ring has the result for this ticket. Returns whether it had."""
+def _has_key(ring: Ring, start: int, packed: int, store: Words) -> bool:
+    words, mask = ring.words, len(ring.words) - 1
+    length = words[start + _KEY_WORDS & mask]
+    if packed >= 0:
+        return bool(length == 1 and words[start + _HEAD & mask] == packed)
+    place = 0
+    # A stored key begins with its own length, so no word beyond its end is read.
+    while place < length and words[start + _HEAD + place & mask] == store[~packed + place]:
+        place += 1
+    return bool(place == length > 1)
+
+
+@inner
+def take(ring: Ring, ticket: int, is_hidden: bool, packed: int, store: Words, e: Expander, at: int) -> bool:
+    """Does what `expand_node` does, if the ring has the result. Returns whether it had.
+
+    For a hidden node, the ticket is that of the next state.
+    """
     marks, words, mask = ring.marks, ring.words, len(ring.words) - 1
     while True:
         start = marks[_TAKEN]
@@ -59,14 +82,16 @@ def take(ring: Ring, ticket: int, e: Expander, at: int) -> bool:
         if start == marks[_SEEN]:
             release(marks, _MISSED, ticket)
             return False
-        held, size = words[start & mask], words[start + 2 & mask]
-        if held > ticket:
+        held, size = words[start & mask], words[start + _RECORD_WORDS & mask]
+        if held > ticket - is_hidden:
             return False
-        marks[_TAKEN] = start + _HEAD + size
-        if held == ticket and at + size <= len(e.output):
-            e.context[OWNER], e.context[WRITTEN] = words[start + 1 & mask], size
+        records = start + _HEAD + words[start + _KEY_WORDS & mask]
+        marks[_TAKEN] = records + size
+        is_wanted = _has_key(ring, start, packed, store) if is_hidden else held == ticket and records == start + _HEAD
+        if is_wanted and at + size <= len(e.output):
+            e.context[OWNER], e.context[WRITTEN] = words[start + _OWNER & mask], size
             for place in range(size):
-                e.output[at + place] = words[start + _HEAD + place & mask]
+                e.output[at + place] = words[records + place & mask]
             return True
 
 
@@ -77,30 +102,58 @@ def offer(ring: Ring, tickets: int) -> None:
     release(ring.marks, _TICKETS, tickets)
 
 
+@inner
+def _put(ring: Ring, ticket: int, e: Expander, key: int, length: int, at: int) -> bool:
+    """Adds an entry for the node just expanded, whose key and records are in the output. Returns whether it fitted."""
+    words, mask, start, size = ring.words, len(ring.words) - 1, ring.marks[_PUT], e.context[WRITTEN]
+    end = start + _HEAD + length + size
+    if end - acquire(ring.marks, _FREED) > len(words):
+        return False
+    words[start & mask], words[start + _OWNER & mask] = ticket, e.context[OWNER]
+    words[start + _KEY_WORDS & mask], words[start + _RECORD_WORDS & mask] = length, size
+    for place in range(length):
+        words[start + _HEAD + place & mask] = e.output[key + place]
+    for place in range(size):
+        words[end - size + place & mask] = e.output[at + place]
+    release(ring.marks, _PUT, end)
+    return True
+
+
+@inner
+def _expand_step(ring: Ring, ticket: int, e: Expander, packed: int, store: Words, most_hidden: int) -> int:
+    """Puts a state in the ring, and then the hidden nodes of its step, breadth first. Returns a status."""
+    output, key, length, record, written = e.output, 0, 0, 0, 0
+    for _ in range(most_hidden + 1):
+        status = expand_node(e, packed, output if length else store, written)
+        if status or e.context[SUM_LOST]:
+            return status or protocol.MISTAKE
+        if not _put(ring, ticket, e, key, length, written):
+            break
+        written += e.context[WRITTEN]
+        while record < written and output[record + OPTION] >> 32 < START:
+            record += output[record + SIZE] & LOW
+        if record == written:
+            break
+        key, length = record + e.spare, (output[record + SIZE] & LOW) - e.spare
+        packed, record = output[key] if length == 1 else ~key, key + length
+    return DONE
+
+
 @compiled_kernel
 def _expand_ahead(ring: Ring, e: Expander, source: Words, store: Words, site: Ints, asked: Ints, lead: int) -> int:
     """Fills the ring until it is told to stop, has long had nothing to do, or gets a status from the rules."""
-    marks, words, mask = ring.marks, ring.words, len(ring.words) - 1
-    ticket = put = idle = 0
-    while idle < _PATIENCE and not acquire(marks, _STOP):
+    marks, ticket, idle, status = ring.marks, 0, 0, DONE
+    while idle < _PATIENCE and not status and not acquire(marks, _STOP):
         if ticket <= acquire(marks, _MISSED) + 1:
             ticket = acquire(marks, _MISSED) + lead
-        if ticket >= acquire(marks, _TICKETS) or put - acquire(marks, _FREED) > mask >> 1:
+        if ticket >= acquire(marks, _TICKETS) or marks[_PUT] - acquire(marks, _FREED) > len(ring.words) >> 1:
             idle += 1
             continue
         node = asked[ticket] if len(asked) else ticket
         if len(asked) or site[node] < START:
-            status, size = expand_node(e, source[node], store, 0), e.context[WRITTEN]
-            if status or e.context[SUM_LOST]:
-                return status or protocol.MISTAKE
-            if _HEAD + size <= mask >> 1:
-                words[put & mask], words[put + 1 & mask], words[put + 2 & mask] = ticket, e.context[OWNER], size
-                for place in range(size):
-                    words[put + _HEAD + place & mask] = e.output[place]
-                put += _HEAD + size
-                release(marks, _PUT, put)
+            status = _expand_step(ring, ticket, e, source[node], store, 0 if len(asked) else _MOST_HIDDEN)
         ticket, idle = ticket + 1, 0
-    return DONE
+    return status
 
 
 class Helper:
@@ -119,7 +172,7 @@ class Helper:
             yield ring
             return
         # When the search has caught up, it is left about a thousand edges to do by itself.
-        lead = min(max(1024 // (edges_each + 1), 3), 64)
+        lead = min(max(1024 // (edges_each + 1), 8), 128)
         arguments = (ring, expander_of(self.machine, self._totals), source, store, site, asked, lead)
         with beside(lambda: _expand_ahead.compiled(*arguments)) as job:
             try:

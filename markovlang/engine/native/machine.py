@@ -13,7 +13,7 @@ import numpy as np
 
 from markovlang.engine.native import protocol
 from markovlang.engine.native.cache import Cache
-from markovlang.engine.native.compiler import CompiledRules
+from markovlang.engine.native.compiled import CompiledRules
 from markovlang.engine.native.numbers import NumberTable
 from markovlang.engine.native.words import Words
 from markovlang.engine.search import TooWide

@@ -43,7 +43,8 @@ class Steppers:
     """A stepper for each core, all for one program. A job borrows one."""
 
     def __init__(self, program: Program, numbers: NumberTable, sizes: Words | None = None) -> None:
-        self.program, self.each = program, [Stepper(program, numbers, sizes) for _ in range(CORES)]
+        first = Stepper(program, numbers, sizes)
+        self.program, self.each = program, [first, *(Stepper(program, numbers, sizes, first) for _ in range(CORES - 1))]
         self._idle: SimpleQueue[Stepper] = SimpleQueue()
         for stepper in self.each:
             self._idle.put(stepper)

@@ -27,10 +27,12 @@ def _intern(listed: Programs, bits: Words, shared: Programs, seen: Ints) -> tupl
     first_word, first_weight, code, weights = listed
     words = weighted = 0
     for program in range(len(first_word) - 1):
-        at, weight_at = first_word[program] + 0, first_weight[program] + 0
+        at, weight_at = first_word[program], first_weight[program]
         length, weight_count = first_word[program + 1] - at, first_weight[program + 1] - weight_at
-        slot = hash_of(code, at, at + length) + hash_of(bits, weight_at, weight_at + weight_count) & len(seen) - 1
-        while (twin := seen[slot]) >= 0:
+        slot = hash_of(code, at, at + length) + hash_of(bits, weight_at, weight_at + weight_count)
+        slot &= len(seen) - 1
+        while seen[slot] >= 0:
+            twin = seen[slot]
             is_alike = first_word[twin + 1] - first_word[twin] == length and same(
                 code, first_word[twin], code, at, length
             )
@@ -38,6 +40,7 @@ def _intern(listed: Programs, bits: Words, shared: Programs, seen: Ints) -> tupl
             if is_alike and same(bits, first_weight[twin], bits, weight_at, weight_count):
                 break
             slot = slot + 1 & len(seen) - 1
+        twin = seen[slot]
         if twin >= 0:
             shared.first_word[program], shared.first_weight[program] = (
                 shared.first_word[twin],

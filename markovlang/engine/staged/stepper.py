@@ -10,7 +10,7 @@ import numpy as np
 
 from markovlang.engine.closures import OverBudget
 from markovlang.engine.native import protocol
-from markovlang.engine.native.compiler import CompiledRules
+from markovlang.engine.native.compiler import compiled_rules
 from markovlang.engine.native.machine import Machine, require_memory
 from markovlang.engine.native.numbers import NumberTable
 from markovlang.engine.native.words import Words
@@ -55,9 +55,18 @@ class Steps:
 class Stepper:
     """A compiled program, with the memory that one thread needs to expand steps with it."""
 
-    def __init__(self, program: Program, numbers: NumberTable, templates: Words | None = None) -> None:
-        """`templates` has the room and the roundings of each template that the program may come to."""
-        self.program, self._machine = program, Machine(CompiledRules(program, numbers), numbers)
+    def __init__(
+        self, program: Program, numbers: NumberTable, templates: Words | None = None, twin: Stepper | None = None
+    ) -> None:
+        """`templates` has the room and the roundings of each template that the program may come to.
+
+        A `twin` has compiled the same program already.
+        """
+        rules = (
+            twin._machine.rules.for_another_thread() if twin else compiled_rules(program, numbers, is_optimised=True)
+        )
+        self.program = program
+        self._machine: Machine = Machine(rules, numbers)
         self._templates = np.zeros((1, 2), np.int64) if templates is None else templates
         self._used, self._large = np.zeros(STAMP + 1, np.int64), np.zeros(0)
         self._new_work(_FIRST_TABLE)

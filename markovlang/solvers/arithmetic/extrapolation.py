@@ -1,6 +1,6 @@
 """Value iteration with Anderson acceleration, for a large block in which play mixes well.
 
-Let G be a few Gauss-Seidel sweeps, and f(x) = G(x) - x. Of the last few values x, take the combination whose f is least
+Let G be a round of `sweeping`, and f(x) = G(x) - x. Of the last few values x, take the combination whose f is least
 by least squares, and go on from the same combination of their G(x) (Walker and Ni, Anderson acceleration for
 fixed-point iterations, 2011). For a chain that is close to GMRES, but it also goes on working while picks change.
 Nothing here is trusted: `certificate` proves how far off the values are.
@@ -12,18 +12,20 @@ import math
 
 import numpy as np
 
-from markovlang.model.graph import Floats, owners
+from markovlang.model.graph import Floats
 from markovlang.runtime import progress
-from markovlang.solvers.arithmetic.iteration import BOTH, Block, sweeps
+from markovlang.solvers.arithmetic.iteration import Block
+from markovlang.solvers.arithmetic.sweeping import Sweeper
 
-_SWEEPS, _DEPTH = 3, 7
+_DEPTH = 7
 _PATIENCE = 24
 """It gives up after so many rounds that have not made the change ten times smaller."""
-_FIRST_LOOK = 5
 _UNSETTLED = 0.1
 """While some value changes by more than this share, the values are too rough to extrapolate."""
 _ROUNDING = 1e-14
-_LAYERS = 200
+_SLOW, _FIRST_LOOK, _LAYERS = 0.4, 5, 200
+"""It also gives up on a block of so many layers, if after some rounds the change has shrunk by less than this in each.
+With the square of so many layers, it gives up after one."""
 _REPORTED = 100_000
 
 
@@ -60,18 +62,19 @@ class _History:
 
 def solve_by_sweeps(b: Block, size: int, tolerance: float) -> bool:
     """Runs accelerated value iteration on a block while it converges fast. Returns whether that has solved it."""
-    x, history = b.x[:size], None
+    x, history, sweeper = b.x[:size], None, Sweeper(b, size)
     changes, mark, deadline = [math.inf] * 2, math.inf, _PATIENCE
-    while len(changes) - 2 < deadline:
+    while (rounds := len(changes) - 1) <= deadline:
         before = x.copy()
-        _, change = sweeps(b, size, _SWEEPS, BOTH, tolerance)
+        change = sweeper.sweep(tolerance)
         if change <= tolerance or changes[-2] / 2 < change <= _ROUNDING:
             return True
         changes.append(change)
         if not np.isfinite(x).all():
             x[:] = 0
             return False
-        if len(changes) - 2 == _FIRST_LOOK and change > _UNSETTLED / 10 and _is_long_and_closed(b, size):
+        is_slow = change > _SLOW ** max(rounds, _FIRST_LOOK)
+        if is_slow and sweeper.layers > (_LAYERS if rounds >= _FIRST_LOOK else _LAYERS**2):
             return False
         if change < mark / 10:
             mark, deadline = change, len(changes) + _PATIENCE
@@ -81,13 +84,3 @@ def solve_by_sweeps(b: Block, size: int, tolerance: float) -> bool:
         if history:
             history.extrapolate(x, np.subtract(x, before, out=before))
     return False
-
-
-def _is_long_and_closed(b: Block, size: int) -> bool:
-    """Tells whether play seldom leaves a block, and takes many steps to cross it. Sweeps are then hopeless."""
-    options = b.first_option[size]
-    edges = b.first_edge[options]
-    if np.abs(b.chance[:edges]).sum() <= 0.99 * options:
-        return False
-    band = np.abs(b.target[:edges] - owners(b.first_edge[b.first_option[: size + 1]])).max()
-    return bool(size > _LAYERS * int(band))

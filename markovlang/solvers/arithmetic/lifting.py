@@ -21,7 +21,7 @@ from markovlang.solvers.arithmetic.elimination import Elimination
 
 DENSE_NODES = 450
 """Up to here FLINT's dense solver takes less time than importing scipy."""
-_FLOAT_BITS = 50
+_FLOAT_BITS, _RECENT_BITS = 50, 800
 _SPARE_BITS = 60
 """Of the bits lifted, so many are not trusted: the residual may be magnified by the expected number of steps."""
 
@@ -86,6 +86,7 @@ class _Lifting:
         whole, denominator = _over_one_denominator(known)
         goal = whole * self.scale
         digits, residual, places, next_try = np.zeros(len(goal), object), goal, 0, 100
+        recent, folded = digits, 0
         while self.factors:
             size = self._bits(residual)
             shift = max(_FLOAT_BITS - size, 0)
@@ -94,11 +95,11 @@ class _Lifting:
             if not np.isfinite(rough).all():
                 break
             more = objects(map(int, rough.tolist())) << excess
-            digits, residual, places = (
-                (digits << shift) + more,
-                residual - self._times(more, transposed),
-                places + shift,
-            )
+            recent, residual = (recent << shift) + more, residual - self._times(more, transposed)
+            places += shift
+            # Shifting all the digits in every round would take longer than the rest.
+            if places >= min(next_try, folded + _RECENT_BITS):
+                digits, recent, folded = (digits << places - folded) + recent, recent * 0, places
             self.core.spend(len(self.entries) * (0.3 + self.scale.bit_length() / 1000) + len(goal) * places / 10_000)
             if self._bits(residual) > size + shift - 4:
                 break

@@ -14,6 +14,7 @@ from markovlang.solvers.graphs.components import Components, components
 NEWTON_CUTS = MOST_CUTS
 NEWTON_SLOPES = 20_000_000
 _RUN = 4096
+_FEW_CUTS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ def _plan_for(parts: Components, backwards: bool) -> Plan:
     first, cuts = starts[np.append(block_starts, len(cuts))], ints(cuts[block_starts])
     is_large = (cuts > NEWTON_CUTS) | (cuts.astype(np.int64) * np.diff(first) > NEWTON_SLOPES)
     given, order, place = parts.order[::step].copy(), np.empty_like(parts.order), np.empty_like(parts.order)
-    for block in where(is_large).tolist():
+    # With few cut nodes, a sweep in the order of the components already carries values once round each cycle.
+    for block in where(is_large & (cuts > _FEW_CUTS * np.diff(first))).tolist():
         # Play mostly moves on to nodes that the search found later, so sweeps carry values furthest from the last.
         given[first[block] : first[block + 1]][::-step].sort()
     _cuts_last(given, parts.is_cut, first, ints(np.where(is_large, 0, cuts)), order, place)
