@@ -11,6 +11,7 @@ import traceback
 from contextlib import suppress
 
 from markovlang.cli import terminal
+from markovlang.cli.warming import warming_if_cold
 from markovlang.runtime import memory_limit
 
 INTERRUPTED, CLOSED_PIPE = 130, 141
@@ -28,7 +29,8 @@ def main() -> None:
 
         status = supervised(_run_in_a_thread)
     else:
-        status = _run_in_a_thread()
+        with warming_if_cold():
+            status = _run_in_a_thread()
     # Taking down the interpreter, with LLVM in it, takes longer than solving a small game.
     os._exit(status)
 

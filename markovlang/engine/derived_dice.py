@@ -7,12 +7,15 @@ them.
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
+from functools import partial
 
 from markovlang.engine import regions
 from markovlang.engine.fragments import Fragment, FragmentDie
-from markovlang.engine.memoizing import foreign
+from markovlang.engine.increments import with_increments
+from markovlang.engine.memoizing import foreign, own_entry
+from markovlang.engine.unordered_rolls import with_sorted_rolls
 from markovlang.language import rules
 from markovlang.language.diagnostics import Span
 from markovlang.language.rules import Assign, Block, Expression, Node, Read, Roll, Rules, Variable, op, whole
@@ -22,9 +25,9 @@ from markovlang.language.types import BOOLEAN, SYMBOL, WHOLE, Type, die_of, list
 def with_derived_dice(game: Rules, excluded: Container[Span]) -> Rules:
     """Rewrites the transitions, but for the parts that start at the `excluded` spans. Gives `game` if none changes."""
     writer = _Writer(game, excluded)
-    transitions = tuple(replace(each, body=tuple(map(writer.statement, each.body))) for each in game.transitions)
+    transitions = tuple(replace(each, body=writer.body(each.body)) for each in game.transitions)
     rewritten = regions.with_regions(replace(game, transitions=transitions), _only_rolls, writer.region)
-    return rewritten if writer.dice else game
+    return rewritten if writer.has_changed else game
 
 
 def _only_rolls(node: Node) -> bool:
@@ -35,7 +38,15 @@ def _only_rolls(node: Node) -> bool:
 
 class _Writer:
     def __init__(self, game: Rules, excluded: Container[Span]) -> None:
-        self.game, self.excluded, self.dice = game, excluded, 0
+        self.game, self.excluded, self.has_changed = game, excluded, False
+
+    def body(self, body: Block) -> Block:
+        """Rewrites the body of a transition."""
+        if sum(map(regions.branching, body)) < regions.LEAST_BRANCHING:
+            return body
+        unordered = with_sorted_rolls(body)
+        self.has_changed |= unordered is not body
+        return tuple(map(self.statement, with_increments(unordered, self.game.seat, self.region)))
 
     def statement(self, node: rules.Statement) -> rules.Statement:
         """Rewrites the smallest expressions that hold several rolls. A `choose` keeps its identity."""
@@ -50,7 +61,7 @@ class _Writer:
             return node
         if isinstance(node, Expression) and self._is_die(node):
             result = Variable("(face)", node.type)
-            return self._roll(Fragment(self.game, (Assign(node.span, result, node),), [result]), node.type, node)
+            return self._roll((Assign(node.span, result, node),), [result], node.type, node)
         return node.rebuilt(self._part)
 
     def _is_die(self, node: Expression) -> bool:
@@ -71,20 +82,29 @@ class _Writer:
         is_simple = are_words or (len(outputs) == 1 and not outputs[0].type.holds("die", "table", "unknown"))
         if first.span in self.excluded or not outputs or not is_simple or _has_derived(region.statements):
             return None
-        fragment = Fragment(self.game, region.statements, outputs)
+        roll = partial(self._roll, region.statements, outputs, like=first)
         if len(outputs) == 1:
-            return (Assign(first.span, outputs[0], self._roll(fragment, outputs[0].type, first)), *region.rest)
+            return (Assign(first.span, outputs[0], roll(outputs[0].type)), *region.rest)
         face = Variable("", list_of(WHOLE))
         entries = (
             op("index", each.type, Read(first.span, face.type, face), whole(first.span, k))
             for k, each in enumerate(outputs)
         )
         unpacked = (Assign(first.span, output, entry) for output, entry in zip(outputs, entries, strict=True))
-        return (Assign(first.span, face, self._roll(fragment, face.type, first)), *unpacked, *region.rest)
+        return (Assign(first.span, face, roll(face.type)), *unpacked, *region.rest)
 
-    def _roll(self, fragment: Fragment, face: Type, like: Node) -> Roll:
-        self.dice += 1
-        inputs = (Read(like.span, variable.type, variable) for variable in fragment.inputs)
+    def _roll(self, statements: Block, outputs: Sequence[Variable], face: Type, like: Node) -> Roll:
+        """Makes the roll that stands for some statements. Each `x[me]` in them is an input by itself."""
+        entries: dict[Variable, Expression] = {}
+
+        def as_input(entry: Expression) -> Read:
+            entries[holder := Variable("", entry.type)] = entry
+            return Read(entry.span, entry.type, holder)
+
+        is_own = partial(own_entry, seat=self.game.seat)
+        closed = tuple(statement.replacing(lambda node: bool(is_own(node)), as_input) for statement in statements)
+        fragment, self.has_changed = Fragment(self.game, closed, outputs), True
+        inputs = (entries.get(variable) or Read(like.span, variable.type, variable) for variable in fragment.inputs)
         return Roll(like.span, face, foreign(FragmentDie(fragment), die_of(face), *inputs, like=like))
 
 

@@ -52,7 +52,8 @@ def assigned(nodes: Iterable[Node]) -> list[Variable]:
     return list({part.variable: None for part in parts if isinstance(part, rules.Assign | rules.Choose | rules.For)})
 
 
-def _reads(nodes: Iterable[Node]) -> Iterator[Variable]:
+def reads(nodes: Iterable[Node]) -> Iterator[Variable]:
+    """Yields a variable each time that some trees read it, also those that they bind themselves."""
     for part in (part for node in nodes for part in node.walk()):
         if isinstance(part, Read):
             yield part.variable
@@ -64,7 +65,7 @@ def _reads(nodes: Iterable[Node]) -> Iterator[Variable]:
 
 def state_read(nodes: Iterable[Node], seat: Variable) -> set[Variable]:
     """Gives the state variables that some trees read, apart from whose turn it is."""
-    return {variable for variable in _reads(nodes) if variable.is_state and variable is not seat}
+    return {variable for variable in reads(nodes) if variable.is_state and variable is not seat}
 
 
 def with_regions(game: Rules, fits: Callable[[Statement], bool], rewrite: Callable[[Region], Block | None]) -> Rules:
@@ -123,6 +124,6 @@ class _Finder:
         return end if count >= LEAST_BRANCHING else 0
 
     def _region(self, statements: Block, rest: Block) -> Region:
-        outside = Counter(_reads(self.transition.body)) - Counter(_reads(statements))
+        outside = Counter(reads(self.transition.body)) - Counter(reads(statements))
         outputs = tuple(variable for variable in assigned(statements) if variable.is_state or outside[variable])
-        return Region(statements, rest, outputs, frozenset(outside - Counter(_reads(rest))))
+        return Region(statements, rest, outputs, frozenset(outside - Counter(reads(rest))))

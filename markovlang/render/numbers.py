@@ -129,8 +129,11 @@ def nearest_float(number: Number) -> float:
     """Returns the nearest float, except that a finite number stays finite, and one that is not zero stays so."""
     if isinstance(number, float) or number == 0:
         return float(number)
-    size = min(abs(Fraction(number)), Fraction(sys.float_info.max))
-    return max(float(size), math.ulp(0)) * (1 if number > 0 else -1)
+    try:
+        size = abs(number.numerator) / number.denominator
+    except OverflowError:
+        size = sys.float_info.max
+    return max(size, math.ulp(0)) * (1 if number.numerator > 0 else -1)
 
 
 def exact_fraction(number: Bounds) -> Fraction | None:

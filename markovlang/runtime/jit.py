@@ -15,7 +15,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.types.misc import CPointer
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from markovlang.runtime import kernel_cache
 
@@ -101,7 +101,8 @@ def _twin(function: Any) -> Any:
     tree.body[0].decorator_list = []
     names["unsigned"] = np.uint64
     exec(compile(ast.fix_missing_locations(_Unsigned().visit(tree)), function.__code__.co_filename, "exec"), names)
-    return numba.njit(names[function.__name__], **_OPTIONS)
+    # With `njit`, a function would be compiled once more for each constant that it is called with.
+    return register_jitable(**_OPTIONS)(names[function.__name__])
 
 
 class _Unsigned(ast.NodeTransformer):

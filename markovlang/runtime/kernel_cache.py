@@ -132,6 +132,8 @@ def _object_file(function: Any, shape: Shape) -> bytes:
         if cached := read_sealed(folder / name):
             return cached
     progress.report(progress.COMPILING)
+    while progress.before_compiling:
+        progress.before_compiling.pop()()
     from markovlang.runtime import jit
 
     code = jit.compiled(function, shape)

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 
 Listener = Callable[[str], None]
 COMPILING = "Compiling kernels. Each is compiled once, and later runs reuse it."
+before_compiling: list[Callable[[], None]] = []
+"""What is to be done, once, if a kernel turns out not to be in the cache."""
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 

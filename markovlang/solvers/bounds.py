@@ -43,7 +43,8 @@ class Bounds:
         if high is None or low == high:
             self.low = self.high = low
         else:
-            self.low, self.high = _shortened(low), -_shortened(-high)
+            self.low = _rounded_down(low) if _is_long(low) else low
+            self.high = -_rounded_down(-high) if _is_long(high) else high
 
     @staticmethod
     def of(value: Bounds | Number) -> Bounds:
@@ -70,7 +71,12 @@ class Bounds:
     @property
     def is_tight(self) -> bool:
         """Whether the width, relative to the value, is within `TIGHT`."""
-        return self.is_exact or (self.is_finite and self.width <= TIGHT * abs(self).low)
+        low, high = self.low, self.high
+        if low is high or isinstance(low, float) or isinstance(high, float):
+            return low is high
+        # A distribution asks this for many thousands of entries, and whole numbers are far quicker than fractions.
+        a, b = low.numerator * high.denominator, high.numerator * low.denominator
+        return (b - a) * TIGHT.denominator <= TIGHT.numerator * max(a, -b, 0)
 
     @property
     def middle(self) -> Number:
@@ -89,6 +95,8 @@ class Bounds:
 
     def within(self, low: Number, high: Number) -> Bounds:
         """Intersects these bounds with others that are known to hold the number too."""
+        if low <= self.low and self.high <= high:
+            return self
         return Bounds(max(self.low, low), min(self.high, high))
 
     def __repr__(self) -> str:
@@ -227,12 +235,14 @@ def _product(a: Number, b: Number) -> Number:
     return 0 if a == 0 or b == 0 else math.inf if (a > 0) == (b > 0) else -math.inf
 
 
-def _shortened(number: Number) -> Number:
-    """Rounds a long fraction down, so that the ends of inexact bounds do not grow without limit."""
-    if isinstance(number, float) or min(number.numerator.bit_length(), number.denominator.bit_length()) <= 2 * _BITS:
-        return number
+def _is_long(number: Any) -> bool:
+    return not is_infinite(number) and min(number.numerator.bit_length(), number.denominator.bit_length()) > 2 * _BITS
+
+
+def _rounded_down(number: Any) -> Fraction:
+    """Shortens a long fraction, so that the ends of inexact bounds do not grow without limit."""
     unit = Fraction(2) ** (number.numerator.bit_length() - number.denominator.bit_length() - _BITS)
-    return number // unit * unit
+    return Fraction(number // unit * unit)
 
 
 def _root(number: Number) -> tuple[Number, Number]:
