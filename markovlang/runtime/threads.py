@@ -1,10 +1,11 @@
-"""Shares a long loop between two cores. Compiled kernels run without Python's lock."""
+"""Shares work between two cores. Compiled kernels run without Python's lock."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -53,3 +54,13 @@ def two_cores() -> Iterator[Callable[[Callable[[], Any]], Future[Any]]]:
         yield lambda job: pool.submit(copy_context().run, job)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def on_both_cores(work: Callable[[T], None], jobs: Sequence[T]) -> None:
+    """Does some jobs that do not depend on each other. They are begun in order."""
+    if len(jobs) == 1:
+        work(jobs[0])
+        return
+    with two_cores() as submit:
+        for started in [submit(partial(work, job)) for job in jobs]:
+            started.result()

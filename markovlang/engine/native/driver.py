@@ -48,7 +48,8 @@ _LARGEST_TABLE = 2**31 - 2
 _SPARE, _SMALL_TABLE = 4, 1 << 22
 _programs: WeakKeyDictionary[Program, tuple[NumberTable, CompiledRules]] = WeakKeyDictionary()
 _COUNTED_BY = {
-    NODES: ("packed", "site", "order", "owner", "first_option"),
+    NODES: ("packed", "site"),
+    EXPANDED: ("order", "owner", "first_option"),
     STORE: ("store",),
     OPTIONS: ("first_edge",),
     EDGES: ("target", "label"),
@@ -101,6 +102,7 @@ class Run:
         self.t = Tables(**arrays | {name: np.zeros(2 * _FIRST_SIZE, np.int64) for name in ("slots", "label_slots")})
         self._ends = np.empty(BATCH, np.int64)
         self._helper: Helper | None = None
+        self._longest = 0
 
     @staticmethod
     def from_the_start(program: Program, machine: Machine, start: Key = (START,), may_share: bool = False) -> Run:
@@ -115,10 +117,12 @@ class Run:
         return run
 
     def _hold(self, fields: int) -> None:
-        """Makes the input long enough for a key of so many fields."""
-        for machine in (self.machine, self._helper.machine) if self._helper else (self.machine,):
-            if fields > len(machine.input):
-                machine.new_buffers(fields)
+        """Makes the inputs long enough for a key of so many fields, and for any that either machine has written."""
+        machines = [self.machine, *([self._helper.machine] if self._helper else [])]
+        self._longest = max(fields, *(len(machine.output) for machine in machines))
+        for machine in machines:
+            if self._longest > len(machine.input):
+                machine.new_buffers(self._longest)
 
     def finish(
         self, source: PackedKeys | None, asked: Ints, max_states: int, is_outgrown: Outgrown | None = None
@@ -128,7 +132,7 @@ class Run:
         The nodes are those of `source`, or the run's own if that is None. Raises `TooWide` on an overflow.
         """
         if source:
-            self._hold(source.longest(asked))
+            self._hold(source.longest)
         # The first call may compile for seconds, and that should not hold Ctrl-C back.
         self._explore(source, asked, 0)
         while True:
@@ -158,8 +162,7 @@ class Run:
         edges, expanded = t.used[[EDGES, EXPANDED]].tolist()
         if work and self._may_share and edges > SHARED_FROM and self.machine.rules.is_optimised:
             self._helper = self._helper or Helper(self.machine, self.program.totals)
-            # Either machine may come to read a key that the other has written.
-            self._hold(max(len(self.machine.input), len(self._helper.machine.input)))
+            self._hold(0)
             helping = self._helper.running(keys.packed, keys.store, t.site, asked, edges // expanded)
         expander = expander_of(self.machine, self.program.totals)
         with helping as ring:
@@ -193,6 +196,7 @@ class Run:
 
     def result(self, stop: Stop | None, renumber: bool) -> SearchResult:
         """Ends the run, frees its buffers and gives its graph. `renumber` puts nodes in the order of expanding."""
+        self._hold(0)
         t = self._filled()
         del self.t, self.machine, self._helper
         if renumber and stop not in ("states", "memory", "outgrown"):
@@ -201,13 +205,14 @@ class Run:
 
     def so_far(self) -> SearchResult:
         """Gives the graph so far, with its rows in the order of expanding. It is good until the run goes on."""
+        self._hold(0)
         return self._as_result(self._filled(), None)
 
     def _filled(self) -> Tables:
         used = self.t.used.tolist()
         done = used[EXPANDED]
         sizes = {name: used[counter] for counter, names in _COUNTED_BY.items() for name in names}
-        sizes |= {"owner": done, "first_option": done + 1, "first_edge": used[OPTIONS] + 1}
+        sizes |= {"order": done + 1, "first_option": done + 1, "first_edge": used[OPTIONS] + 1}
         sizes["label_rows"] *= self.width
         filled = {name: getattr(self.t, name)[:size] for name, size in sizes.items()}
         return self.t._replace(**filled, slots=np.zeros(0, np.int64))
@@ -220,9 +225,8 @@ class Run:
             columns = tuple(np.append(*parts) for parts in zip(old.columns, gains, strict=True))
             self.labels = Labels(np.append(old.probability, objects(map(_as_fraction, chances))), columns)
         graph = Graph(t.first_option, t.first_edge, t.target, t.label, self.labels)
-        return SearchResult(
-            graph, PackedKeys(t.packed, t.store, self.program.layouts, self.numbers), t.site, t.owner, stop
-        )
+        keys = PackedKeys(t.packed, t.store, self.program.layouts, self.numbers, self._longest)
+        return SearchResult(graph, keys, t.site, t.owner, stop)
 
     def _numbers(self, words: Words) -> Any:
         distinct, place = np.unique(words, return_inverse=True)

@@ -8,7 +8,7 @@ from markovlang.engine.native.words import Words
 from markovlang.model.graph import Ints
 from markovlang.runtime.kernels import inner
 
-# The entries of `Tables.used`. The first five count what the arrays hold, and `Tables.wanted` has the same five.
+# The entries of `Tables.used`. The first six count what the arrays hold, and `Tables.wanted` has the same six.
 NODES, STORE, OPTIONS, EDGES, LABELS, EXPANDED, STATES, NEXT_STATE, NEXT_HIDDEN = range(9)
 # If the depth is limited: one more than the levels of states still to be expanded, and the first node of the next one.
 LEVELS, LEVEL_END = 9, 10
@@ -42,11 +42,12 @@ class Tables(NamedTuple):
 def has_room(t: Tables, records: int, words: int, rows: int, width: int) -> bool:
     """Tells whether the tables can take a batch of so many records and words. Notes the sizes needed in `t.wanted`."""
     used, wanted = t.used, t.wanted
-    wanted[NODES], wanted[STORE] = max(used[NODES] + records, rows), used[STORE] + words
+    wanted[NODES], wanted[STORE] = used[NODES] + records, used[STORE] + words
     wanted[OPTIONS], wanted[EDGES] = used[OPTIONS] + records, used[EDGES] + records
-    wanted[LABELS] = used[LABELS] + records
+    wanted[LABELS], wanted[EXPANDED] = used[LABELS] + records, rows
     return bool(
         wanted[NODES] < len(t.packed)
+        and wanted[EXPANDED] < len(t.order)
         and wanted[STORE] < len(t.store)
         and wanted[OPTIONS] < len(t.first_edge)
         and wanted[EDGES] < len(t.target)

@@ -113,18 +113,14 @@ class PackedKeys:
     store: Words
     layouts: list[Layout]
     numbers: NumberTable
+    longest: int
+    """No key has more fields than this."""
 
     def __len__(self) -> int:
         return len(self.packed)
 
     def __getitem__(self, node: int) -> Key:
         return key_of(self._fields(int(self.packed[node])), self.layouts, self.numbers)
-
-    def longest(self, nodes: NDArray[np.int32]) -> int:
-        """Gives an upper bound on the number of fields in the keys of these nodes."""
-        packed = self.packed[nodes]
-        heads = self.store[~packed[packed < 0]]
-        return int(((heads & (1 << WORDS_SHIFT) - 1) >> HEAD_BITS).max(initial=INLINE_BITS))
 
     def _fields(self, packed: int) -> Iterator[int]:
         head = packed if packed >= 0 else int(self.store[~packed])

@@ -2,18 +2,20 @@
 
 The strongly connected components are solved from the ends backwards (topological value iteration). One with few cut
 nodes gets Newton's method. A large one gets accelerated value iteration, and if that is slow, policy iteration with a
-sparse linear solver. Nothing here is trusted: `certificate` proves how far off the values are.
+sparse linear solver. Components that do not lead to each other are solved at once, on both cores.
+
+Nothing here is trusted: `certificate` proves how far off the values are.
 """
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from markovlang.model.graph import Ints, owners, where
+from markovlang.model.graph import Floats, Ints, owners
 from markovlang.runtime import progress
+from markovlang.runtime.threads import on_both_cores
 from markovlang.solvers.arithmetic import iteration
 from markovlang.solvers.arithmetic.extrapolation import solve_by_sweeps
 from markovlang.solvers.arithmetic.iteration import (
@@ -36,7 +38,6 @@ _POLICIES = 1000
 _ROUGH = 1e-6
 _ROUGH_ROUNDS = 50
 _MOST_SWEEPS = 500
-_NODES_PER_REPORT = 2_000_000
 
 
 class Approximation:
@@ -46,21 +47,29 @@ class Approximation:
         self.plan = blocks
         self.first_switching = NEITHER if must_finish else BOTH
         self.systems: dict[int, PolicySystem] = {}
-        room = (blocks.cuts.astype(np.int64) * np.diff(blocks.first))[~blocks.is_large]
-        self.slopes = np.empty(room.max(initial=0) + MOST_CUTS)
 
     def run(self, a: Arrays, tolerance: float) -> None:
         """Brings the values `a.x` and the policy `a.policy` near to the solution, in place."""
-        blocks, large = self.plan, where(self.plan.is_large)
-        room = _allocate_block(a, int(np.diff(blocks.first).max()))
-        pauses = np.searchsorted(blocks.first, np.arange(0, len(a.x), _NODES_PER_REPORT)).tolist()
-        for begin, end in pairwise(sorted({*pauses, *large.tolist(), *(large + 1).tolist(), len(blocks.cuts)})):
-            progress.report(f"Solving: {blocks.first[begin] / len(a.x):.0%}")
-            if blocks.is_large[begin]:
-                self._solve_large(a, begin, room, tolerance)
-            else:
-                layout = (blocks.order, blocks.place, blocks.first[begin : end + 1], blocks.cuts[begin:end])
-                iteration.solve_blocks(a, *layout, room, self.slopes, self.first_switching, tolerance)
+        blocks, rooms, done = self.plan, list[tuple[Block, Floats]](), 0
+
+        def solve(run: range) -> None:
+            try:
+                room, slopes = rooms.pop()
+            except IndexError:
+                room, slopes = _allocate(a, blocks)
+            with np.errstate(all="ignore"):
+                if blocks.is_large[run.start]:
+                    self._solve_large(a, run.start, room, tolerance)
+                else:
+                    first, cuts = blocks.first[run.start : run.stop + 1], blocks.cuts[run.start : run.stop]
+                    layout = (blocks.order, blocks.place, first, cuts)
+                    iteration.solve_blocks(a, *layout, room, slopes, self.first_switching, tolerance)
+            rooms.append((room, slopes))
+
+        for wave in blocks.waves:
+            progress.report(f"Solving: {done / len(a.x):.0%}")
+            on_both_cores(solve, wave)
+            done += sum(int(blocks.first[run.stop] - blocks.first[run.start]) for run in wave)
 
     def _solve_large(self, a: Arrays, block: int, b: Block, tolerance: float) -> None:
         """Solves a block that has too many cut nodes for Newton's method."""
@@ -129,12 +138,14 @@ def _shorten_exit_time(b: Block, size: int) -> None:
         sweeps(exit_problem, size, 2 * _BATCH, BOTH, 0.0)
 
 
-def _allocate_block(a: Arrays, nodes: int) -> Block:
-    """Allocates a `Block` that can hold any so many nodes. What is never written takes no memory."""
-    options, edges = len(a.first_edge) - 1, len(a.target)
+def _allocate(a: Arrays, blocks: Plan) -> tuple[Block, Floats]:
+    """Allocates room for any one block and for its slopes. What is never written takes no memory."""
+    sizes = np.diff(blocks.first)
+    slopes = (blocks.cuts.astype(np.int64) * sizes)[~blocks.is_large].max(initial=0) + MOST_CUTS
+    nodes, options, edges = int(sizes.max()), len(a.first_edge) - 1, len(a.target)
     if nodes < len(a.x) // 8:
         widest, fullest = iteration.largest_node(a.first_option, a.first_edge)
         options, edges = min(options, nodes * widest), min(edges, nodes * fullest)
     shape = (np.zeros(nodes + 1, np.int32), np.zeros(options + 1, np.int32), np.empty(edges, np.int32))
     by_node = (np.empty(nodes, np.int8), np.empty(nodes), np.empty(nodes, np.int32))
-    return Block(*shape, np.empty(edges), np.empty(options), *by_node)
+    return Block(*shape, np.empty(edges), np.empty(options), *by_node), np.empty(slopes)

@@ -9,11 +9,13 @@ Nothing here is trusted: `certificate` proves how far off the values are.
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from markovlang.model.graph import Floats
 from markovlang.runtime import progress
+from markovlang.runtime.kernels import compiled_kernel, inner
 from markovlang.solvers.arithmetic.iteration import Block
 from markovlang.solvers.arithmetic.sweeping import Sweeper
 
@@ -29,40 +31,72 @@ With the square of so many layers, it gives up after one."""
 _REPORTED = 100_000
 
 
-class _History:
-    """The last differences of G(x) and of f(x). Each f is taken relative to its value, as values may be tiny."""
+class _History(NamedTuple):
+    """The last differences of G(x) and of f(x), by node. Each f is taken relative to its value, which may be tiny."""
 
-    def __init__(self, x: Floats) -> None:
-        sizes = np.abs(x) + (1e-4 * np.abs(x).max() if x.min() < 0 < x.max() else 0)
-        self.weight = np.divide(1, sizes, out=np.zeros(len(x)), where=sizes > 1e-290)
-        self.images, self.residuals = np.empty((_DEPTH, len(x))), np.empty((_DEPTH, len(x)))
-        self.gram, self.overlaps = np.zeros((_DEPTH, _DEPTH)), np.zeros(_DEPTH)
-        self.count = 0
-        self.last: tuple[Floats, Floats] | None = None
+    weight: Floats
+    last: Floats
+    """By node, the latest G(x) and f(x)."""
+    images: Floats
+    residuals: Floats
+    gram: Floats
+    """The products of the differences of f with each other, and in a last column with the latest f."""
+    solved: Floats
 
-    def extrapolate(self, x: Floats, residual: Floats) -> None:
-        """Takes G(x) and f(x), and turns the first into the next x."""
-        residual *= self.weight
-        last, self.last = self.last, (x.copy(), residual)
-        if last is None:
-            return
-        row, held = self.count % _DEPTH, min(self.count + 1, _DEPTH)
-        self.count += 1
-        np.subtract(x, last[0], out=self.images[row])
-        newest = np.subtract(residual, last[1], out=self.residuals[row])
-        overlaps = self.residuals[:held] @ residual
-        # The newest row is the difference of two residuals, so its products are the differences of theirs.
-        self.gram[row, :held] = self.gram[:held, row] = overlaps - self.overlaps[:held]
-        self.gram[row, row], self.overlaps[:held] = newest @ newest, overlaps
-        scale = np.sqrt(self.gram.diagonal()[:held])
-        scaled = self.gram[:held, :held] / scale / scale[:, None]
-        if np.isfinite(scaled).all():
-            x -= np.linalg.lstsq(scaled, overlaps / scale, rcond=1e-12)[0] / scale @ self.images[:held]
+
+def _new_history(x: Floats) -> _History:
+    sizes = np.abs(x) + (1e-4 * np.abs(x).max() if x.min() < 0 < x.max() else 0)
+    weight = np.divide(1, sizes, out=np.zeros(len(x)), where=sizes > 1e-290)
+    by_node = (np.zeros((len(x), width)) for width in (2, _DEPTH, _DEPTH))
+    return _History(weight, *by_node, np.zeros((_DEPTH, _DEPTH + 1)), np.empty((_DEPTH, _DEPTH + 1)))
+
+
+@inner
+def _solve_normal_equations(rows: Floats, gram: Floats) -> None:
+    """Leaves the solution in the last column of `rows`. An unknown that the others almost explain gets 0."""
+    for row in range(_DEPTH):
+        for column in range(_DEPTH + 1):
+            rows[row, column] = gram[row, column]
+    for pivot in range(_DEPTH):
+        scale = 1 / rows[pivot, pivot] if rows[pivot, pivot] > 1e-12 * gram[pivot, pivot] + 1e-300 else 0.0
+        for column in range(_DEPTH + 1):
+            rows[pivot, column] = rows[pivot, column] * scale if scale else 0.0
+        for row in range(_DEPTH):
+            factor = rows[row, pivot] if row != pivot else 0.0
+            for column in range(_DEPTH + 1):
+                rows[row, column] -= factor * rows[pivot, column]
+
+
+@compiled_kernel
+def _extrapolate(h: _History, x: Floats, before: Floats, calls: int) -> None:
+    """Takes G(x) and x, and turns the first into the next x. `calls` counts the earlier calls with this history."""
+    weight, last, images, residuals, gram, solved = h
+    newest, square = (calls + _DEPTH - 1) % _DEPTH, 0.0
+    for row in range(_DEPTH):
+        gram[newest, row], gram[row, _DEPTH] = -gram[row, _DEPTH], 0.0
+    for node in range(len(x)):
+        residual = (x[node] - before[node]) * weight[node]
+        if calls:
+            images[node, newest], residuals[node, newest] = x[node] - last[node, 0], residual - last[node, 1]
+            square += residuals[node, newest] * residuals[node, newest]
+            for row in range(_DEPTH):
+                gram[row, _DEPTH] += residuals[node, row] * residual
+        last[node, 0], last[node, 1] = x[node], residual
+    # The newest difference is that of two residuals, so its products are the differences of theirs.
+    for row in range(_DEPTH):
+        gram[row, newest] = gram[newest, row] = gram[newest, row] + gram[row, _DEPTH]
+    gram[newest, newest] = square
+    _solve_normal_equations(solved, gram)
+    for node in range(len(x) if calls and square < 1e300 else 0):
+        step = 0.0
+        for row in range(_DEPTH):
+            step += solved[row, _DEPTH] * images[node, row]
+        x[node] -= step
 
 
 def solve_by_sweeps(b: Block, size: int, tolerance: float) -> bool:
     """Runs accelerated value iteration on a block while it converges fast. Returns whether that has solved it."""
-    x, history, sweeper = b.x[:size], None, Sweeper(b, size)
+    x, history, calls, sweeper = b.x[:size], None, 0, Sweeper(b, size)
     changes, mark, deadline = [math.inf] * 2, math.inf, _PATIENCE
     while (rounds := len(changes) - 1) <= deadline:
         before = x.copy()
@@ -80,7 +114,10 @@ def solve_by_sweeps(b: Block, size: int, tolerance: float) -> bool:
             mark, deadline = change, len(changes) + _PATIENCE
         if size > _REPORTED:
             progress.report(f"Solving {size:,} equations: {max(math.log(mark, tolerance), 0):.0%} of a pass")
-        history = None if change > _UNSETTLED else history or _History(x)
-        if history:
-            history.extrapolate(x, np.subtract(x, before, out=before))
+        if change > _UNSETTLED:
+            calls = 0
+        else:
+            history = history if history and calls else _new_history(x)
+            _extrapolate(history, x, before, calls)
+            calls += 1
     return False

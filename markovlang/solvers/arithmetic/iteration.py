@@ -19,7 +19,7 @@ NEWTON_ROUNDS = 12
 when the minimizer has no better pick, which must end (Hoffman and Karp)."""
 MOST_CUTS = 128
 _ROUNDS = 400
-_NOISE = 4e-16
+NOISE = 4e-16
 _AHEAD = 6
 
 
@@ -121,10 +121,10 @@ def copy_in(a: Arrays, order: Ints, place: Ints, begin: int, end: int, b: Block)
 
 
 @inner
-def _sweep(
+def sweep(
     b: Block, size: int, stored: int, image: Floats, switching: int, margin: float, back: bool
 ) -> tuple[bool, float]:
-    """Update each node from its successors. The values of all but the first `stored` go to `image` instead of `x`.
+    """Updates each node from its successors. The values of all but the first `stored` go to `image` instead of `x`.
 
     Returns whether a node has switched its option, and the largest relative change.
     """
@@ -170,7 +170,7 @@ def sweeps(b: Block, size: int, count: int, switching: int, tolerance: float) ->
     """
     switched, change = False, 0.0
     for done in range(count):
-        has_switched, change = _sweep(b, size, size, b.x, switching, _NOISE, done % 4 == 3)
+        has_switched, change = sweep(b, size, size, b.x, switching, NOISE, done % 4 == 3)
         switched |= has_switched
         if change <= tolerance and not has_switched:
             break
@@ -197,7 +197,7 @@ def _fixed_point(slopes: Floats, at: int, cuts: int, step: Floats) -> None:
     for pivot in range(cuts):
         row = at + pivot * cuts
         # A policy on the way to the best may almost never leave. Any huge value then makes the next one better.
-        leaving = max(1.0 - slopes[row + pivot], _NOISE / 4)
+        leaving = max(1.0 - slopes[row + pivot], NOISE / 4)
         step[pivot] /= leaving
         for column in range(pivot + 1, cuts):
             slopes[row + column] /= leaving
@@ -226,9 +226,9 @@ def _newton(b: Block, size: int, cuts: int, room: Floats, switching: int, tolera
     of that piecewise linear map, which is policy iteration at the cost of a sweep or two for each round.
     """
     x, image, slopes = b.x, room[:MOST_CUTS], room[MOST_CUTS:]
-    stored, margin, before = size - cuts, _NOISE, np.inf
+    stored, margin, before = size - cuts, NOISE, np.inf
     for rounds in range(_ROUNDS):
-        switched, _ = _sweep(b, size, stored, image, switching, margin, False)
+        switched, _ = sweep(b, size, stored, image, switching, margin, False)
         error = 0.0
         for cut in range(cuts):
             value = image[cut]

@@ -12,13 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from markovlang.model.graph import Floats, Ints
-from markovlang.runtime.kernels import compiled_kernel
-from markovlang.solvers.arithmetic.iteration import BOTH, Block, sweeps
+from markovlang.runtime.kernels import compiled_kernel, inner
+from markovlang.solvers.arithmetic.iteration import BOTH, NOISE, Block, sweep, sweeps
 
-_FEWEST, _MOST = 2, 16
+_FEWEST, _MOST = 2, 24
 """How many sweeps of a round follow the policy."""
 _EXTRAPOLATING = 6
 """Extrapolating a round takes as long, for each node, as a sweep does for so many edges."""
+_CALLS, _MOST_REPEATS = 30_000, 6
+"""Calling a round's kernels takes as long as so many edges, so a small block does several rounds in one."""
 
 
 class _Chain(NamedTuple):
@@ -54,8 +56,8 @@ class Sweeper:
             return sweeps(b, size, _FEWEST + 1, BOTH, tolerance)[1]
         work = self._edges + self._options + _EXTRAPOLATING * size
         count = round(1.5 * work / (self._edges * size / self._options + size))
-        _follow(b, size, self._chain, self._has_choices, min(max(count, _FEWEST), _MOST))
-        return sweeps(b, size, 1, BOTH, tolerance)[1]
+        repeats = min(_CALLS // work + 1, _MOST_REPEATS)
+        return _round(b, size, self._chain, self._has_choices, min(max(count, _FEWEST), _MOST), repeats)
 
     @cached_property
     def layers(self) -> float:
@@ -69,6 +71,15 @@ class Sweeper:
 
 
 @compiled_kernel
+def _round(b: Block, size: int, chain: _Chain, has_choices: bool, count: int, repeats: int) -> float:
+    change = 0.0
+    for _ in range(repeats):
+        _follow(b, size, chain, has_choices, count)
+        _, change = sweep(b, size, size, b.x, BOTH, NOISE, False)
+    return change
+
+
+@inner
 def _follow(b: Block, size: int, chain: _Chain, copies: bool, count: int) -> None:
     """Sweeps so many times under the block's policy. If it `copies`, it first writes the policy's rows to `chain`."""
     (first_edge, target, chance, fixed), x, written = chain, b.x, 0

@@ -42,8 +42,10 @@ def distances(graph: Graph, goal: Flags, usable: Flags | None = None, resisting:
     breadth-first search backwards from the goal.
     """
     waiting = np.ones(graph.options, np.bool_) if usable is None else usable.copy()
-    needed = np.where(resisting, np.bincount(graph.option_node[waiting], minlength=graph.nodes), 1).astype(np.int32)
-    distance = np.where(goal, np.int32(0), np.int32(NEVER))
+    needed = np.ones(graph.nodes, np.int32)
+    if np.any(resisting):
+        np.copyto(needed, np.diff(offsets(waiting)[graph.first_option]), where=resisting)
+    distance = np.multiply(~goal, NEVER, dtype=np.int32)
     first, option, _ = arrivals(graph)
     _attract(first, option, graph.option_node, waiting, needed, distance, np.empty(graph.nodes, np.int32))
     return distance
