@@ -1,17 +1,22 @@
 """Short ways to build a game on both engines, and to read what was built."""
 
 from collections import Counter
+from concurrent.futures import Future
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
 from textwrap import dedent, indent
+from unittest import mock
 
 import pytest
 
 from markovlang.engine.build import build
 from markovlang.engine.interpreter import evaluate
+from markovlang.engine.native import driver, lookahead
 from markovlang.language.checker import check_game
 from markovlang.language.diagnostics import GameError, Source
 from markovlang.language.parsing.parser import parse_setting
+from markovlang.language.values import Table
 from markovlang.readers.reading import read_game_text
 
 ENGINES = ("interpreter", "native")
@@ -35,17 +40,51 @@ def arrays(built):
     model, graph = built.model, built.model.graph
     labels = list(zip(graph.labels.probability, *graph.labels.columns, strict=True))
     plain = (graph.first_option, graph.first_edge, graph.target, model.site, model.owner[model.is_decision].packed)
-    keys = [model.keys[node] for node in range(graph.nodes)]
+    # The native engine remembers costly dice, and may then keep one at a hidden node instead of making it again.
+    keys = [[value for value in model.keys[node] if not isinstance(value, Table)] for node in range(graph.nodes)]
     return keys, [labels[label] for label in graph.label], *(array.tolist() for array in plain)
 
 
 def on_both(text, *settings):
     """The game as the native engine builds it, after checking that the interpreter builds the very same."""
     rules = checked(text, *settings).rules
-    interpreted, native = (build(rules, engine) for engine in ENGINES)
+    interpreted, native = (build(rules, engine, keeps_throws=True) for engine in ENGINES)
     assert native.engine == "native"
     assert arrays(native) == arrays(interpreted)
     return native
+
+
+@contextmanager
+def with_a_helper(in_turn=True):
+    """Has even a small search use optimised code and the helper. The list gets how many words it put in each ring.
+
+    `in_turn`, the helper runs just before each short spell of the search, so that no timing decides what it does.
+    """
+    put, compiled_rules, beside = [], driver.compiled_rules, lookahead.beside
+
+    @contextmanager
+    def first(job):
+        done = Future()
+        done.set_result(job())
+        yield done
+
+    running = lookahead.Helper.running
+
+    @contextmanager
+    def counted(self, *arguments):
+        with running(self, *arguments) as ring:
+            yield ring
+        put.append(int(ring.marks[0]))
+
+    def optimised(program, numbers, is_optimised):
+        return compiled_rules(program, numbers, is_optimised=True)
+
+    with (
+        mock.patch.multiple(driver, SHARED_FROM=0, compiled_rules=optimised, _WORK=3000 if in_turn else driver._WORK),
+        mock.patch.multiple(lookahead, beside=first if in_turn else beside, _RING_WORDS=1 << 11, _LONGEST_LEAD=1),
+        mock.patch.object(lookahead.Helper, "running", counted),
+    ):
+        yield put
 
 
 def failure(text, **limits):

@@ -5,6 +5,7 @@ import random
 from fractions import Fraction
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from query.asking import is_right, result, written
@@ -15,6 +16,9 @@ from solvers.tables import PLAIN, tables
 import markovlang
 from markovlang.engine.seat_typing import treats_seats_alike
 from markovlang.engine.staged import exploring, stages
+from markovlang.engine.staged.interning import interned
+from markovlang.model.graph import ints, offsets
+from markovlang.model.tape import Programs
 from markovlang.query.staged import backward, staged_game, suitability
 from markovlang.query.staged.solution import StagedSolution
 from markovlang.runtime import memory
@@ -311,3 +315,14 @@ class TestKeeping:
         (tmp_path / "file").touch()
         with pytest.raises(markovlang.GameError, match="cannot be kept in"):
             self.values(tmp_path / "file" / "folder")
+
+
+def test_equal_programs_are_stored_once():
+    listed = [([7, 8], [0.5]), ([7, 8], [0.25]), ([7, 8, 9], [0.5]), ([7, 8], [0.5]), ([7, 9], [])] * 3
+    codes, weights = zip(*listed, strict=True)
+    firsts = (offsets(list(map(len, parts))) for parts in (codes, weights))
+    shared = interned(Programs(*firsts, ints(np.concatenate(codes)), np.concatenate(weights)))
+    assert (len(shared.code), len(shared.weights)) == (2 + 2 + 3 + 2, 3)
+    for word, weight, (code, chances) in zip(shared.first_word, shared.first_weight, listed, strict=True):
+        assert shared.code[word:][: len(code)].tolist() == code
+        assert shared.weights[weight:][: len(chances)].tolist() == chances

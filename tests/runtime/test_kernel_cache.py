@@ -127,3 +127,13 @@ def test_the_command_ignores_settings_for_numba():
     found = run_apart("solve drunkard --float --json --ask E(steps)", MARKOVLANG_CACHE="", **SETTINGS, **unusable)
     # A fair walk from the middle of 0..4 takes 2 * 2 steps.
     assert (found.err, found.json["answers"][0]["value"]) == ("", pytest.approx(4))
+
+
+def test_a_second_process_compiles_the_kernels_that_a_solver_will_ask_for(tmp_path):
+    command = [sys.executable, "-m", "markovlang.cli.warming"]
+    subprocess.check_call(command, env=environment(MARKOVLANG_CACHE=str(tmp_path)), cwd=ROOT, timeout=PATIENCE)
+    warmed = set(tmp_path.iterdir())
+    found = run_apart("solve drunkard --float --json --ask E(steps)", MARKOVLANG_CACHE=str(tmp_path))
+    assert found.json["answers"][0]["value"] == pytest.approx(4)
+    compiled_later = {path.name.partition("-")[0] for path in set(tmp_path.iterdir()) - warmed}
+    assert warmed and not compiled_later & {"solve_blocks", "excesses", "holds"}

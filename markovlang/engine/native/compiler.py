@@ -162,7 +162,8 @@ class _CodeGenerator:
         saved: list[Cell] = [self.chance, *self.gains, *self.variables.outside_the_row(needed)]
         ways, row = self.expressions.compile(step.value), 8 * (1 + _SAVED + len(saved))
         frame = lists.new(f, _SAVED + len(saved) + self.variables.row_length)
-        for offset, word in enumerate((self.frame.get(), place, ways, 0, *(cell.get() for cell in saved))):
+        words: list[Operand] = [self.frame.get(), place, ways, 0, *(cell.get() for cell in saved)]
+        for offset, word in enumerate(words):
             frame[offset] = word
         self.variables.save_row(frame + row)
         self.frame.set(frame)

@@ -159,11 +159,10 @@ class Run:
     def _explore(self, source: PackedKeys | None, asked: Ints, work: int) -> int:
         t, keys = self.t, source or self.t
         helping: AbstractContextManager[Ring] = nullcontext(empty_ring())
-        edges, expanded = t.used[[EDGES, EXPANDED]].tolist()
-        if work and self._may_share and edges > SHARED_FROM and self.machine.rules.is_optimised:
+        if work and self._may_share and t.used[EDGES] > SHARED_FROM and self.machine.rules.is_optimised:
             self._helper = self._helper or Helper(self.machine, self.program.totals)
             self._hold(0)
-            helping = self._helper.running(keys.packed, keys.store, t.site, asked, edges // expanded)
+            helping = self._helper.running(t, keys.packed, keys.store, asked)
         expander = expander_of(self.machine, self.program.totals)
         with helping as ring:
             status: int = kernel.explore.compiled(t, expander, ring, self._ends, keys.packed, keys.store, asked, work)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from markovlang.engine.native.words import Words
+from markovlang.model.graph import Ints
 from markovlang.runtime.kernels import compiled_kernel, inner, shift_right
 
 _MIX = 0x2545F4914F6CDD1D
@@ -16,7 +17,7 @@ def mixed(so_far: int, word: int) -> int:
 
 
 @inner
-def hash_of(words: Words, start: int, stop: int) -> int:
+def hash_of(words: Words | Ints, start: int, stop: int) -> int:
     """Hashes `words[start:stop]` to 32 bits."""
     code = 0
     while start < stop:
@@ -25,7 +26,7 @@ def hash_of(words: Words, start: int, stop: int) -> int:
 
 
 @inner
-def same(a: Words, at_a: int, b: Words, at_b: int, count: int) -> bool:
+def same(a: Words | Ints, at_a: int, b: Words | Ints, at_b: int, count: int) -> bool:
     """Tells whether two runs of `count` words are equal."""
     place = 0
     while place < count and a[at_a + place] == b[at_b + place]:

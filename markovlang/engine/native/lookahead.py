@@ -23,6 +23,7 @@ import numpy as np
 from markovlang.engine.native import protocol
 from markovlang.engine.native.machine import Machine
 from markovlang.engine.native.protocol import DONE, OPTION, OWNER, SIZE, SUM_LOST, WRITTEN
+from markovlang.engine.native.tables import EDGES, EXPANDED, NEXT_STATE, NODES, Tables
 from markovlang.engine.native.ways import LOW, Expander, expand_node, expander_of
 from markovlang.engine.native.words import Words
 from markovlang.model.graph import Ints
@@ -35,7 +36,7 @@ _PUT = 0
 _TAKEN, _SEEN = 16, 17
 _FREED, _TICKETS, _MISSED, _STOP = 32, 33, 34, 35
 _OWNER, _KEY_WORDS, _RECORD_WORDS, _HEAD = range(1, 5)
-_RING_WORDS = 1 << 17
+_RING_WORDS, _LONGEST_LEAD = 1 << 17, 128
 _MOST_HIDDEN = 100
 """For each state. The helper does not notice when two ways meet, so their number could grow exponentially."""
 _PATIENCE = 1 << 20
@@ -164,16 +165,19 @@ class Helper:
         self._ring, self._is_retired = empty_ring(_RING_WORDS), False
 
     @contextmanager
-    def running(self, source: Words, store: Words, site: Ints, asked: Ints, edges_each: int) -> Iterator[Ring]:
+    def running(self, t: Tables, source: Words, store: Words, asked: Ints) -> Iterator[Ring]:
         """Lets the helper work while the `with` lasts, in which the arrays must stay where they are."""
-        ring = self._ring
+        ring, used = self._ring, t.used.tolist()
         ring.marks[:] = 0
         if self._is_retired:
             yield ring
             return
+        ring.marks[[_MISSED, _TICKETS]] = (
+            (used[EXPANDED], len(asked)) if len(asked) else (used[NEXT_STATE], used[NODES])
+        )
         # When the search has caught up, it is left about a thousand edges to do by itself.
-        lead = min(max(1024 // (edges_each + 1), 8), 128)
-        arguments = (ring, expander_of(self.machine, self._totals), source, store, site, asked, lead)
+        lead = min(max(1024 * used[EXPANDED] // (used[EDGES] + 1), 8), _LONGEST_LEAD)
+        arguments = (ring, expander_of(self.machine, self._totals), source, store, t.site, asked, lead)
         with beside(lambda: _expand_ahead.compiled(*arguments)) as job:
             try:
                 yield ring

@@ -57,8 +57,8 @@ class Variables:
         """Takes some variables from the input. The rest of the row becomes 0."""
         f = self.f
         if not self._places.keys() <= set(layout):
-            with f.count(self.row_length) as place:
-                self._row.store(place, 0)
+            with f.count(self.row_length) as entry:
+                self._row.store(entry, 0)
         for run, in_row in self._runs(layout):
             if run[0].type.parts:
                 self.cells[run[0]].set(streams.read(f, run[0].type))

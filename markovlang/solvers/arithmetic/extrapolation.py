@@ -47,8 +47,8 @@ class _History(NamedTuple):
 def _new_history(x: Floats) -> _History:
     sizes = np.abs(x) + (1e-4 * np.abs(x).max() if x.min() < 0 < x.max() else 0)
     weight = np.divide(1, sizes, out=np.zeros(len(x)), where=sizes > 1e-290)
-    by_node = (np.zeros((len(x), width)) for width in (2, _DEPTH, _DEPTH))
-    return _History(weight, *by_node, np.zeros((_DEPTH, _DEPTH + 1)), np.empty((_DEPTH, _DEPTH + 1)))
+    last, images, residuals = (np.zeros((len(x), width)) for width in (2, _DEPTH, _DEPTH))
+    return _History(weight, last, images, residuals, np.zeros((_DEPTH, _DEPTH + 1)), np.empty((_DEPTH, _DEPTH + 1)))
 
 
 @inner
