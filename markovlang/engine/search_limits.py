@@ -9,8 +9,8 @@ from markovlang.language import limits
 from markovlang.language.diagnostics import GameError, mistake
 from markovlang.language.rules import Choose, Conditional, If, Op, Rules, StateVariable
 from markovlang.language.types import WHOLE
-from markovlang.language.values import Value, spelt
-from markovlang.model.model import Key, Model
+from markovlang.language.values import Table, Value, spelt
+from markovlang.model.model import START, Key, Model
 from markovlang.runtime import front_end, memory_limit
 
 _SAMPLE, _SAMPLED_ENTRIES = 400, 50_000
@@ -38,9 +38,8 @@ def too_large(model: Model, stop: Stop, max_states: int, is_lowered: bool = Fals
         more = f"; {advice}"
     growing = _growing(model)
     if growing is None:
-        return mistake(
-            "too-many-states", model.rules.span, cause, f"keep less in the state, or try smaller params{more}"
-        )
+        hint = f"keep less in the state, or try smaller params{more}"
+        return mistake("too-many-states", model.rules.span, f"{cause}{_most_varied(model)}", hint)
     entry, reached = growing
     name = entry.variable.name
     if _is_tested(model.rules, entry):
@@ -52,6 +51,25 @@ def too_large(model: Model, stop: Stop, max_states: int, is_lowered: bool = Fals
             f"{hint}. If they do not, mend the condition that should, or declare it `unbounded`",
         )
     return _growth_error(entry, f"{cause}: `{name}` keeps growing, and has reached {spelt(reached)}", more)
+
+
+def _most_varied(model: Model) -> str:
+    """Names the variables that take the most values, at the site that has the most nodes: states, or mid-step."""
+    site = int(np.bincount(model.site).argmax())
+    nodes = np.flatnonzero(model.site == site)
+    sample = max(min(_SAMPLE, _SAMPLED_ENTRIES // _entries(model.keys[int(nodes[-1])])), 2)
+    keys = [model.keys[int(node)] for node in nodes[:: len(nodes) // sample + 1]]
+    counts = {
+        variable.name: len({key[place] for key in keys if not isinstance(key[place], Table)})
+        for place, variable in enumerate(model.layouts[site], start=1)
+        if variable.name.isidentifier() and variable is not model.rules.seat
+    }
+    most = max(counts.values(), default=0)
+    names = [f"`{name}`" for name in sorted(counts, key=lambda name: -counts[name]) if counts[name] ** 2 > most > 1]
+    if not names:
+        return ""
+    where = "in the middle of a step, " if site > START else ""
+    return f": {where}{' and '.join(names[:2])} {'take' if names[1:] else 'takes'} the most values"
 
 
 def _how_to_raise() -> str:

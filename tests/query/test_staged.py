@@ -326,3 +326,35 @@ def test_equal_programs_are_stored_once():
     for word, weight, (code, chances) in zip(shared.first_word, shared.first_weight, listed, strict=True):
         assert shared.code[word:][: len(code)].tolist() == code
         assert shared.weights[weight:][: len(chances)].tolist() == chances
+
+
+BOARD = """
+players: 2
+state:
+  track: {start: "[false] * 40", per: player}
+  waiting: {start: 2, per: player}
+  home: {start: 0, per: player}
+transitions:
+  move: |
+    let pips = roll([9, 20])
+    choose s in 0..39 where (waiting[me] > 0 if s == 0 else track[me][s]) and (s + pips > 39 or not track[me][s + pips])
+    else: end turn
+    if s == 0: waiting[me] -= 1
+    else: track[me][s] = false
+    if s + pips > 39: home[me] += 1
+    else: track[me][s + pips] = true
+    end turn
+terminal:
+  won: {when: "home[me] == 2 + LONGER", winner: me}
+  blocked: {when: "home[me] == 2", winner: p1}
+"""
+
+
+@pytest.mark.parametrize(("longer", "is_mirrored"), [("0", True), ("(me == p2)", False)])
+def test_a_board_that_ends_in_empty_squares(in_stages, monkeypatch, longer, is_mirrored):
+    """Fresh memory is mostly zeros, which would hide a read of what was never written."""
+    monkeypatch.setattr(np, "empty", np.ones)
+    text = BOARD.replace("LONGER", longer).replace("winner: p1", "winner: me" if is_mirrored else "winner: p1")
+    agree(markovlang.loads(text), "P(winner == p1)", "P(home[p2] == 1) with p1 = random, p2 = random")
+    compiled = in_stages[0].game.compiled
+    assert compiled.is_mirrored == is_mirrored and (is_mirrored or compiled.templates.count)

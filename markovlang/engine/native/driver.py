@@ -154,7 +154,8 @@ class Run:
             if stop := self._make_room(status):
                 return stop
             if not source:
-                progress.report(f"Building the state graph: {self.t.used[STATES]:,} states")
+                states, waiting = self.t.used[STATES], self.t.used[NODES] - self.t.used[EXPANDED]
+                progress.report(f"Building the state graph: {states:,} states, and {waiting:,} positions to look at")
 
     def _explore(self, source: PackedKeys | None, asked: Ints, work: int) -> int:
         t, keys = self.t, source or self.t

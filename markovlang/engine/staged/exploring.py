@@ -31,6 +31,8 @@ from markovlang.runtime.threads import CORES, two_cores
 
 _JOB_EXITS, _FIRST_JOB = 100_000, 64
 """A job is about so many exits, which is short enough for Ctrl-C to be heard at once."""
+_FIRST_STEPS, _LONG_TEMPLATE = 4, 50
+"""The latter is in words of code. One throw of a few faces, and a pick of a few moves, take fewer."""
 _SAMPLED = 100_000
 """About how many transitions are kept, to try progress measures on."""
 
@@ -86,6 +88,15 @@ class CompiledGame:
         steppers = [*self.steppers.each, *(family.stepper for family in self.templates.families)]
         seats = {seat for stepper in steppers for seat in stepper.deciders}
         return {0, 1} if seats and self.is_mirrored else seats
+
+    def has_long_templates(self) -> bool:
+        """Tells whether the templates of the first few steps are long, on average. Raises what a `Stepper` does."""
+        keys, templates = self.row((START,)), self.templates
+        for _ in range(_FIRST_STEPS if templates.families else 0):
+            keys = joined([steps.keys[:_FIRST_JOB].copy() for steps in self.steppers.each[0].steps(keys, False)])
+            if not len(keys):
+                break
+        return bool(templates.programs.first_word[templates.count] > _LONG_TEMPLATE * templates.count)
 
     def key(self, row: Words) -> Key:
         """Decodes a row of keys."""

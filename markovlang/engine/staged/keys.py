@@ -141,9 +141,9 @@ def row_of(fields: list[int]) -> Words:
     fields = [field << 1 ^ field >> 63 for field in fields] if signed else fields
     width = max(max(fields).bit_length(), 1)
     bits = sum(field << place * width for place, field in enumerate(fields)) << HEAD_BITS | SIGNED * signed | width - 1
-    return (
-        np.frombuffer(bits.to_bytes(8 * (bits.bit_length() // 64 + 1), "little"), "<i8").reshape(1, -1).astype(np.int64)
-    )
+    # Zeros at the end count too, as `unpack_row` writes only the fields that the row has room for.
+    words = (HEAD_BITS + len(fields) * width + 63) // 64
+    return np.frombuffer(bits.to_bytes(8 * words, "little"), "<i8").reshape(1, -1).astype(np.int64)
 
 
 def fields_in(row: Words) -> Iterator[int]:

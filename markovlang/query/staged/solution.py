@@ -101,12 +101,12 @@ class StagedSolution:
         return self._game
 
     def _compiled(self) -> CompiledGame:
-        """Templates save more than symmetry does, so a game that has any is not mirrored."""
+        """Long templates save more than symmetry does, so a game that has such is not mirrored."""
         rules, aim = self.checked.rules, self.aim
         sizes = list_sizes(rules, limits.STATES)
         compiled = CompiledGame(rules, sizes, self._excluded, is_mirrored=False)
         may_mirror = self._may_mirror and aim and not any(map(reads_totals, aim.statistics))
-        if may_mirror and not compiled.templates.families and symmetry.looks_symmetric(rules, sizes):
+        if may_mirror and not compiled.has_long_templates() and symmetry.looks_symmetric(rules, sizes):
             return CompiledGame(rules, sizes, self._excluded, is_mirrored=True)
         return compiled
 
