@@ -10,13 +10,10 @@ import numpy as np
 from markovlang.engine import counterexamples, search, search_limits
 from markovlang.engine.built import BuiltGame, Engine
 from markovlang.engine.closures import Meter, OverBudget
-from markovlang.engine.derived_dice import with_derived_dice
-from markovlang.engine.fragments import Unshared
 from markovlang.engine.interpreter import Interpreter
 from markovlang.engine.lowering import lower, lower_start
 from markovlang.engine.matrices import build_matrix
 from markovlang.engine.program import Program
-from markovlang.engine.pumping import endless_growth
 from markovlang.engine.search import Outgrown, SearchResult, TooWide
 from markovlang.language import limits
 from markovlang.language.diagnostics import GameError, Span
@@ -53,6 +50,8 @@ def build(
     program = lower(rules, sizes)
     if forced is None and (searched := _trial(program, max_states)):
         return _built(searched, program, rules, "interpreter", forced, max_states)
+    from markovlang.engine.pumping import endless_growth
+
     growth = endless_growth(rules, program, max_states) if max_states <= limits.STATES else None
     if growth and (growth.is_dear or growth.entry.is_unbounded):
         raise search_limits.keeps_growing(growth.entry, growth.reached, max_states)
@@ -82,6 +81,9 @@ def natively(
     rules: Rules, sizes: Mapping[Variable, int], merges: bool, run: Callable[[Program], SearchResult]
 ) -> tuple[SearchResult, Program]:
     """Runs a search on a program that memoizes, and if it `merges`, has derived dice wherever they turn out to pay."""
+    from markovlang.engine.derived_dice import with_derived_dice
+    from markovlang.engine.fragments import Unshared
+
     excluded: set[Span] = set()
     while True:
         rewritten = with_derived_dice(rules, excluded) if merges else rules

@@ -19,10 +19,7 @@ from markovlang.language.values import Table, plain
 from markovlang.query.absorption import is_cut_short
 from markovlang.query.expansion import combined, expanded, statistics_in
 from markovlang.query.goals.base import GoalSolver, TieBreak
-from markovlang.query.goals.concurrent import ConcurrentSolver
-from markovlang.query.goals.nash import NashSolver
 from markovlang.query.goals.profile import StrategyProfile
-from markovlang.query.goals.stage_games import StageGameSolver
 from markovlang.query.precision import Certified, escalate, numbers_in
 from markovlang.query.refusals import refusals
 from markovlang.query.statistics import dispatch
@@ -233,16 +230,15 @@ def _reported(profile: StrategyProfile, reached: Certified[_Attempt], depends_on
         (s.shortfall for s in [*sources, reached] if s.shortfall and (is_loose or profile.instance.mode == "exact")),
         None,
     )
-    approximate = [solver for solver in solvers if isinstance(solver, ConcurrentSolver) and solver.is_approximate]
     return QueryResult(
         first.result,
         weakest.arithmetic.name,
         shortfall,
         depends_on_ties,
         ties_are_proved=all(solver.reached.arithmetic.is_exact for solver in solvers),
-        is_equilibrium=any(isinstance(solver, NashSolver | StageGameSolver) for solver in solvers),
-        open_stages=next((len(s.open_stages) for s in solvers if isinstance(s, StageGameSolver)), None),
-        guarantees=tuple(guarantee.value for solver in approximate for guarantee in solver.reached.result.guarantees),
+        is_equilibrium=any(solver.finds_equilibrium for solver in solvers),
+        open_stages=next((count for solver in solvers if (count := solver.count_open_stages()) is not None), None),
+        guarantees=tuple(value for solver in solvers for value in solver.guaranteed_values()),
         is_limited_by_finishing=any(solver.is_limited_by_finishing for solver in solvers),
     )
 

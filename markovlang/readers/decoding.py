@@ -22,7 +22,7 @@ _CODE_PAGES = {
 }
 _PRIOR = {"cp1252": 5}
 """A few letters fit several code pages about equally well. Another must then fit far better than the commonest."""
-_UTF8_LETTER = re.compile("[\xa0-\u017f\u0370-\u04ff\u2000-\ud7ff]")
+_UTF8_LETTER = "[\xa0-\u017f\u0370-\u04ff\u2000-\ud7ff]"
 """What the bytes of a code page hardly ever spell by accident."""
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _DOCUMENTS = (b"PK\x03\x04\x14\x00", b"\xd0\xcf\x11\xe0")
@@ -81,7 +81,7 @@ def read_text(path: Path, name: str, holding: Literal["game", "matrix"] = "game"
     if encoding not in _CODE_PAGES:
         return FileText(text, encoding)
     as_utf8 = data.decode(errors="replace")
-    if len(_UTF8_LETTER.findall(as_utf8)) >= as_utf8.count("\ufffd"):
+    if len(re.findall(_UTF8_LETTER, as_utf8)) >= as_utf8.count("\ufffd"):
         message = "this file is in UTF-8, but this character is not, and could not be read"
         note = warning("assumption", _first("\ufffd", as_utf8, name), message, "type it again, and save the file")
         return FileText(as_utf8, notes=(note,))

@@ -336,7 +336,7 @@ state:
   home: {start: 0, per: player}
 transitions:
   move: |
-    let pips = roll([9, 20])
+    let pips = roll([9, 20]) + LONGER
     choose s in 0..39 where (waiting[me] > 0 if s == 0 else track[me][s]) and (s + pips > 39 or not track[me][s + pips])
     else: end turn
     if s == 0: waiting[me] -= 1
@@ -345,8 +345,7 @@ transitions:
     else: track[me][s + pips] = true
     end turn
 terminal:
-  won: {when: "home[me] == 2 + LONGER", winner: me}
-  blocked: {when: "home[me] == 2", winner: p1}
+  won: {when: "home[me] == 2", winner: me}
 """
 
 
@@ -354,7 +353,7 @@ terminal:
 def test_a_board_that_ends_in_empty_squares(in_stages, monkeypatch, longer, is_mirrored):
     """Fresh memory is mostly zeros, which would hide a read of what was never written."""
     monkeypatch.setattr(np, "empty", np.ones)
-    text = BOARD.replace("LONGER", longer).replace("winner: p1", "winner: me" if is_mirrored else "winner: p1")
-    agree(markovlang.loads(text), "P(winner == p1)", "P(home[p2] == 1) with p1 = random, p2 = random")
+    game = markovlang.loads(BOARD.replace("LONGER", longer))
+    agree(game, "P(winner == p1)", "P(home[p2] == 1) with p1 = random, p2 = random")
     compiled = in_stages[0].game.compiled
     assert compiled.is_mirrored == is_mirrored and (is_mirrored or compiled.templates.count)

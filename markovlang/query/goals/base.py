@@ -30,6 +30,8 @@ class GoalSolver(ABC, Generic[S]):
 
     tie_breaks: tuple[TieBreak, ...] = ("last", "even")
     """The other ways to break ties, by which an answer is tested for depending on them."""
+    finds_equilibrium = False
+    """Whether the players are not opposed, so that the result is one Nash equilibrium of perhaps several."""
 
     def __init__(self, objectives: Objectives, seats: Sequence[int], goal: Goal, mode: Mode) -> None:
         self.objectives, self.product = objectives, objectives.product
@@ -37,6 +39,14 @@ class GoalSolver(ABC, Generic[S]):
         self.sense = 1 if goal.sense == "maximize" else -1
         self._reached: Certified[S] | Unsettled | None = None
         self._sharpened = False
+
+    def count_open_stages(self) -> int | None:
+        """Counts the stage games with several equilibria, if the solver works through stage games."""
+        return None
+
+    def guaranteed_values(self) -> list[Bounds]:
+        """Lists what each side's strategy makes sure of, if the strategies are only nearly the best."""
+        return []
 
     @abstractmethod
     def _solve(self, arithmetic: Arithmetic) -> S:

@@ -32,6 +32,9 @@ class ConcurrentSolver(GoalSolver[MixedPlay]):
 
     tie_breaks = ("last",)
 
+    def guaranteed_values(self) -> list[Bounds]:
+        return [guarantee.value for guarantee in self.reached.result.guarantees] if self.is_approximate else []
+
     @cached_property
     def game(self) -> ConcurrentGame:
         """The goal as a problem for `solvers`."""

@@ -11,11 +11,8 @@ from markovlang.language.queries import Aim, Goal, means_in
 from markovlang.model.graph import where
 from markovlang.model.owners import Owners
 from markovlang.query.goals.base import GoalSolver
-from markovlang.query.goals.concurrent import ConcurrentSolver
-from markovlang.query.goals.lone_player import LongRunSolver, RatioSolver
 from markovlang.query.goals.nash import NashSolver
 from markovlang.query.goals.objectives import Objectives, objectives_of
-from markovlang.query.goals.stage_games import StageGameSolver
 from markovlang.query.goals.turn_based import TurnBasedSolver, endless_hint
 from markovlang.query.precision import Mode
 from markovlang.query.product import ProductModel
@@ -51,11 +48,15 @@ def solver_for(product: ProductModel, goal: Goal, seats: Sequence[int], mode: Mo
     if not product.owner[product.graph.option_counts > 1].is_simultaneous.any():
         return (TurnBasedSolver if are_opposed else NashSolver)(objectives, seats, goal, mode)
     if are_opposed:
+        from markovlang.query.goals.concurrent import ConcurrentSolver
+
         return ConcurrentSolver(objectives, seats, goal, mode)
     if not components(objectives.graph).is_acyclic:
         message = "players who pick `together` and are not strictly opposed need a game of bounded length"
         hint = "count the rounds in the state, and end the game after some number of them; or write a goal without `me`"
         raise mistake("bad-goal", goal.span, message, hint)
+    from markovlang.query.goals.stage_games import StageGameSolver
+
     return StageGameSolver(objectives, seats, goal, mode)
 
 
@@ -66,6 +67,8 @@ def _lone_solver(product: ProductModel, aim: Aim, seats: Sequence[int], goal: Go
         message = f"the best {goal.kind} can be found for only one player, but here several have decisions to make"
         hint = f"give all but one a strategy, as in `with {first} = best_response{fixed}`"
         raise mistake("bad-goal", goal.span, message, hint)
+    from markovlang.query.goals.lone_player import LongRunSolver, RatioSolver
+
     solver = LongRunSolver if goal.kind == "long-run average" else RatioSolver
     return solver(_with_single_owner(product), aim, seats, goal, mode)
 

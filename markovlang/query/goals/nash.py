@@ -28,6 +28,8 @@ from markovlang.solvers.nash import Equilibrium, GeneralSumGame, NoEquilibrium
 class NashSolver(GoalSolver[Equilibrium]):
     """The solver for players who pick in turn, each for an objective of their own."""
 
+    finds_equilibrium = True
+
     tie_breaks = ("last",)
 
     @cached_property

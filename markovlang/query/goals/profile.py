@@ -21,7 +21,6 @@ from markovlang.model.model import Key
 from markovlang.query.declared_ranges import built_everywhere
 from markovlang.query.goals import strategies
 from markovlang.query.goals.base import GoalSolver, TieBreak
-from markovlang.query.goals.dispatch import solver_for
 from markovlang.query.goals.objectives import objectives_of, playing_to_win
 from markovlang.query.marks import StrategyFails, Tied
 from markovlang.query.monitors.atoms import Decomposition
@@ -96,6 +95,8 @@ class GameInstance:
     @cached_property
     def optimal(self) -> GoalSolver[Any]:
         """The solver in which all players play for the game's own goal."""
+        from markovlang.query.goals.dispatch import solver_for
+
         return solver_for(self.product, self.required_goal(), self.seats, self.mode)
 
 
@@ -153,6 +154,8 @@ class StrategyProfile:
             goal = (self.goal or self.instance.required_goal()) if product.deciding else None
             # Of two players, the second opposes the file's goal even when the first has been given a strategy.
             seats = self.free if self.goal or (goal and goal.is_personal) else list(self.instance.seats)
+            from markovlang.query.goals.dispatch import solver_for
+
             self._responses[ties] = solver_for(product, goal, seats, self.instance.mode) if goal else None
         return self._responses[ties]
 

@@ -20,7 +20,12 @@ from markovlang.solvers.stage_games import StagePlay, backward_induction
 class StageGameSolver(GoalSolver[StagePlay]):
     """The solver for a game with `together` in which each of the two players has an objective of their own."""
 
+    finds_equilibrium = True
+
     tie_breaks = ()
+
+    def count_open_stages(self) -> int:
+        return len(self.open_stages)
 
     @property
     def reached(self) -> Certified[StagePlay]:

@@ -14,7 +14,7 @@ from __future__ import annotations
 import math
 import re
 from fractions import Fraction
-from typing import Any, assert_never
+from typing import TYPE_CHECKING, Any, assert_never
 
 import numpy as np
 
@@ -41,9 +41,6 @@ from markovlang.query.monitors.monitor import ReadsEndlessPlay, monitor_for
 from markovlang.query.monitors.polynomials import is_infinity, terms_of
 from markovlang.query.product import ProductModel
 from markovlang.query.statistics import mixing
-from markovlang.query.statistics.continuous.comparisons import reads_time
-from markovlang.query.statistics.continuous.law import TimedLaw, with_timed_law
-from markovlang.query.statistics.continuous.quantiles import quantile_of
 from markovlang.query.statistics.laws import Law, TerminalLaw, chain_endings, polynomial_mean, raise_mistakes
 from markovlang.query.statistics.long_run import absorbing, common_gain, lasting_states, state_shares
 from markovlang.query.statistics.mass_function import LISTED, AmbiguousValue, Distribution
@@ -52,6 +49,9 @@ from markovlang.solvers.arithmetic.base import Arithmetic, Equations
 from markovlang.solvers.bounds import Bounds, Unsettled
 from markovlang.solvers.chains import closed_classes, end_chances
 from markovlang.solvers.graphs.transforms import with_stopping
+
+if TYPE_CHECKING:
+    from markovlang.query.statistics.continuous.law import TimedLaw
 
 _OfQuantity = (
     Probability | Expectation | Variance | StandardDeviation | DistributionOf | ModalValue | Least | Most | Quantile
@@ -81,8 +81,12 @@ def _computed(chain: ProductModel, statistic: Statistic, arithmetic: Arithmetic)
     is_mean = isinstance(statistic, Expectation)
     if isinstance(statistic, Expectation) and statistic.discount < 1:
         return discounted_mean(chain, split, statistic.discount, arithmetic)
-    if chain.rules.is_continuous and reads_time(split):
-        return with_timed_law(chain, split, arithmetic, lambda law: _of_timed_law(law, statistic, chain))
+    if chain.rules.is_continuous:
+        from markovlang.query.statistics.continuous.comparisons import reads_time
+        from markovlang.query.statistics.continuous.law import with_timed_law
+
+        if reads_time(split):
+            return with_timed_law(chain, split, arithmetic, lambda law: _of_timed_law(law, statistic, chain))
     law = transient_law(chain, split, is_mean, arithmetic) or TerminalLaw(chain, split, arithmetic)
     return _of_law(law, statistic, chain)
 
@@ -91,6 +95,8 @@ def _of_timed_law(law: TimedLaw, statistic: _OfQuantity, chain: ProductModel) ->
     if not (isinstance(statistic, Quantile) and 0 < statistic.level < 1 and law.is_continuous()):
         return _of_law(law, statistic, chain)
     longest_wait = max(chain.graph.labels.columns[chain.rules.holding_time])
+    from markovlang.query.statistics.continuous.quantiles import quantile_of
+
     return quantile_of(statistic, lambda chance: _computed(chain, chance, law.arithmetic), Fraction(longest_wait or 1))
 
 
