@@ -7,13 +7,14 @@ from typing import Any
 from markovlang.language.diagnostics import brief
 from markovlang.language.queries import Mean
 from markovlang.query.goals.base import GoalSolver
-from markovlang.query.goals.lone_player import LongRunSolver, RatioSolver
 from markovlang.render.numbers import approximately
 from markovlang.render.text import counted
 
 
 def meaning_of_values(solver: GoalSolver[Any]) -> str | None:
     """Says what a position's value and a pick's loss are, if that needs saying."""
+    from markovlang.query.goals.lone_player import LongRunSolver, RatioSolver
+
     if isinstance(solver, LongRunSolver):
         return (
             "A value is the best average per step from there on. One wrong pick seldom changes an average, "
