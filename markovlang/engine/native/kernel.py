@@ -22,7 +22,7 @@ from markovlang.model.graph import Ints
 from markovlang.model.model import START
 from markovlang.runtime.kernels import compiled_kernel, inner
 
-_BATCH_RECORDS = 64
+_BATCH_RECORDS = 192
 
 
 @inner

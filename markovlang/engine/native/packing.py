@@ -20,23 +20,21 @@ def pack(words: Words, spare: int, stop: int) -> int:
             bits |= field
     width, count = bit_length(bits | 1), stop - spare - 1
     head |= width - 1
-    word = filled = length = 0
+    word = length = 0
     if count * width <= INLINE_BITS:
         for place in range(stop - 1, spare, -1):
             word = word << width | words[place]
         words[spare] = word << HEAD_BITS | head
         return 1
-    for place in range(spare + 1, stop):
-        field = words[place]
-        if filled + width > 64:
-            length += 1
-            words[spare + length] = word
-            word = filled = 0
-        word |= field << filled
-        filled += width
-    words[spare + length + 1] = word
-    words[spare] = length + 1 << WORDS_SHIFT | count << HEAD_BITS | head
-    return length + 2
+    first, in_a_word = spare + 1, 64 // width
+    while first < stop:
+        last, word = min(first + in_a_word, stop), 0
+        for place in range(last - 1, first - 1, -1):
+            word = word << (width & 63) | words[place]
+        first, length = last, length + 1
+        words[spare + length] = word
+    words[spare] = length << WORDS_SHIFT | count << HEAD_BITS | head
+    return length + 1
 
 
 @inner

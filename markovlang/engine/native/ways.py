@@ -66,11 +66,12 @@ def _condense(e: Expander, at: int, stop: int) -> int:
         if output[at + OPTION] != option:
             option, first = output[at + OPTION], base + end
         length = spare + pack(output, at + spare, at + size)
-        slot = code = hash_of(output, at + spare, at + length)
-        for place in range(CHANCE, length):
-            output[end + place] = output[at + place]
-        for place in range(GAINS, spare):
-            slot = mixed(slot, output[end + place])
+        code = hash_of(output, at + spare, at + length)
+        output[end + CHANCE], gains = output[at + CHANCE], 0
+        for place in range(GAINS, length):
+            word = output[end + place] = output[at + place]
+            gains = gains * 1021 + word
+        slot = mixed(code, gains)
         head, slot = code << 32 | length, shift_right(slot, 8) & mask
         while twins[slot] >= first:
             twin = twins[slot] - base
