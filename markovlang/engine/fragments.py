@@ -44,7 +44,7 @@ class Fragment:
     def __init__(self, game: Rules, statements: Block, outputs: Sequence[Variable]) -> None:
         self.span, self.outputs = statements[0].span, tuple(outputs)
         lowering = Lowering(game, memoizes=True)
-        self.program, lowering.state = lowering.program, ()
+        self.program, lowering.state, lowering.merges_picks = lowering.program, (), True
         self.program.layouts[FINAL], self.program.totals = self.outputs, 0
         reads = [node.variable for statement in statements for node in statement.walk() if hasattr(node, "variable")]
         lowering.assigned = dict.fromkeys([game.seat, *reads, *outputs])

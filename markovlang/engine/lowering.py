@@ -51,6 +51,8 @@ class Lowering(Flattener):
         super().__init__(Program(game.symbols, len(game.totals), layouts, depth=game.depth))
         self.game = game
         self.rolls, self.ways = 0, 1
+        self.merges_picks, self._has_picked = False, False
+        """Whether a throw after a decision gets a hidden node, at which the picks that leave the same values meet."""
         self.step_over, self.game_over = JumpTarget(), JumpTarget()
         self.next_seat, self.winners = Variable("", WHOLE), Variable("", list_of(SYMBOL))
         self.stepped, self.turn_over = Variable("", NUMBER), Variable("", NUMBER)
@@ -193,11 +195,11 @@ class Lowering(Flattener):
         self.program.layouts.append(tuple(shown))
         self.emit(Arrive(site, resumes=True))
         self.enter(site)
-        self.rolls, self.ways = 0, 1
+        self.rolls, self.ways, self._has_picked = 0, 1, False
         return site
 
     def throw(self, variable: Variable, die: Expression) -> None:
-        if self.loops or (self.rolls >= 2 and self.ways >= MERGE_AFTER):
+        if self.loops or (self.merges_picks and self._has_picked) or (self.rolls >= 2 and self.ways >= MERGE_AFTER):
             self._split_at_hidden_site([])
         self.emit(Throw(variable, die))
         self.rolls += 1
@@ -258,6 +260,7 @@ class Lowering(Flattener):
         self.program.decisions[self._split_at_hidden_site([*self.state, *choose.shown, *self.rounds])] = (decision,)
         options = self._options(decision)
         self.emit(Decide(choose.variable, options, self.value(choose.seat)))
+        self._has_picked = True
 
     def _together(self, together: rules.Together) -> None:
         span, sides = together.span, (together.first, together.second)

@@ -357,3 +357,13 @@ def test_a_board_that_ends_in_empty_squares(in_stages, monkeypatch, longer, is_m
     agree(game, "P(winner == p1)", "P(home[p2] == 1) with p1 = random, p2 = random")
     compiled = in_stages[0].game.compiled
     assert compiled.is_mirrored == is_mirrored and (is_mirrored or compiled.templates.count)
+
+
+def test_second_throws_that_are_written_out_cost_no_more_than_in_a_loop(in_stages):
+    loop = POKER_DICE[POKER_DICE.index("    for again") : POKER_DICE.index("    choose box")]
+    once = "    choose {0} in subsets(hand)\n    hand = sorted({0} + roll(pool(3 - len({0}), d4)))\n"
+    lengths = []
+    for text in (POKER_DICE, POKER_DICE.replace(loop, once.format("first") + once.format("second"))):
+        agree(markovlang.loads(text), "E(score)")
+        lengths.append(in_stages[-1].game.compiled.templates.programs.first_word[1])
+    assert lengths[1] <= lengths[0]
