@@ -57,7 +57,7 @@ def _most_varied(model: Model) -> str:
     """Names the variables that take the most values, at the site that has the most nodes: states, or mid-step."""
     site = int(np.bincount(model.site).argmax())
     nodes = np.flatnonzero(model.site == site)
-    sample = max(min(_SAMPLE, _SAMPLED_ENTRIES // _entries(model.keys[int(nodes[-1])])), 2)
+    sample = _sample_size(model.keys[int(nodes[-1])])
     keys = [model.keys[int(node)] for node in nodes[:: len(nodes) // sample + 1]]
     counts = {
         variable.name: len({key[place] for key in keys if not isinstance(key[place], Table)})
@@ -118,7 +118,7 @@ def _is_tested(rules: Rules, entry: StateVariable) -> bool:
 def _growing(model: Model) -> tuple[StateVariable, int] | None:
     """The variable without a range whose extreme has moved out furthest since the first quarter of the states."""
     states = np.flatnonzero(model.is_state)
-    sample = max(min(_SAMPLE, _SAMPLED_ENTRIES // _entries(model.keys[int(states[-1])])), 2) if len(states) else 1
+    sample = _sample_size(model.keys[int(states[-1])]) if len(states) else 1
     early, late = (
         [model.keys[int(node)] for node in (*part[:: len(part) // sample + 1], *part[-sample:])]
         for part in (states[: len(states) // 4 + 1], states)
@@ -130,6 +130,10 @@ def _growing(model: Model) -> tuple[StateVariable, int] | None:
             if abs(now) > abs(before):
                 candidates.append((bits(now), abs(now) - abs(before), -place, entry, now))
     return max(candidates)[-2:] if candidates else None
+
+
+def _sample_size(example: Key) -> int:
+    return max(min(_SAMPLE, _SAMPLED_ENTRIES // _entries(example)), 2)
 
 
 def _entries(value: Value) -> int:

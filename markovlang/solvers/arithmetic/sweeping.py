@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovlang.model.graph import Floats, Ints
+from markovlang.model.graph import Floats, Ints, owners
 from markovlang.runtime.kernels import compiled_kernel, inner
 from markovlang.solvers.arithmetic.iteration import BOTH, NOISE, Block, sweep, sweeps
 
@@ -65,8 +65,7 @@ class Sweeper:
         b = self.b
         if np.abs(b.chance[: self._edges]).sum() <= 0.99 * self._options:
             return 0
-        first = b.first_edge[b.first_option[: self.size + 1]]
-        source = np.repeat(np.arange(self.size, dtype=np.int32), np.diff(first))
+        source = owners(b.first_edge[b.first_option[: self.size + 1]])
         return self.size / max(int(np.abs(b.target[: self._edges] - source).max()), 1)
 
 
